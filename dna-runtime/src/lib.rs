@@ -1,0 +1,36 @@
+//! Reads and writes data that carries its own description.
+//!
+//! The `makesdna` generator turns struct headers into a *DNAStr*: a few tables that list every struct,
+//! member and size. [`Sdna`] decodes those tables, and with them this crate reads data that was written
+//! by another version of a program, with another pointer size or in another byte order.
+#![no_std]
+
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+
+mod error;
+mod member;
+mod nearest;
+mod raw;
+pub mod sdna;
+
+#[cfg(feature = "std")]
+pub mod file;
+
+pub use bytemuck;
+pub use error::{Error, ErrorKind, Result};
+pub use member::{Bool, DnaStruct, Element, ListHead, Ptr, Text};
+pub use sdna::{Endian, PointerSize, Schema, Sdna};
+
+/// What generated code and the sibling packages need. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::member::{ElementKind, debug_enum};
+    pub use crate::nearest::{did_you_mean, nearest};
+    pub use crate::sdna::build::SdnaBuilder;
+    pub use crate::sdna::notes::{Meaning, MemberNote, StructNote};
+    pub use crate::sdna::primitive::{Fit, Number};
+    pub use crate::sdna::schema::Embedded;
+    pub use crate::sdna::{MAX_NESTING, NATIVE_TYPES};
+}

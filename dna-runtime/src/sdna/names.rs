@@ -1,0 +1,86 @@
+//! A table of strings that can be searched without `std`'s hash map.
+
+use alloc::string::String;
+use alloc::vec;
+use alloc::vec::Vec;
+
+const EMPTY: u32 = u32::MAX;
+
+/// Strings in order of arrival, laid out as the DNAStr has them: each followed by a NUL.
+#[derive(Clone, Default)]
+pub(crate) struct NameTable {
+    text: String,
+    ends: Vec<usize>,
+    /// Open addressing. The length is a power of two, and at most half the slots are taken.
+    slots: Vec<u32>,
+}
+
+/// FNV-1a, continued from `state`.
+pub(crate) fn hash(state: u64, bytes: &[u8]) -> u64 {
+    bytes.iter().fold(state, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+}
+
+pub(crate) const HASH_START: u64 = 0xcbf2_9ce4_8422_2325;
+
+impl NameTable {
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    pub fn get(&self, index: usize) -> &str {
+        let start = index.checked_sub(1).map_or(0, |before| self.ends[before] + 1);
+        &self.text[start..self.ends[index]]
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        (0..self.len()).map(|index| self.get(index))
+    }
+
+    pub fn as_bytes(&self) -> &[u8] {
+        self.text.as_bytes()
+    }
+
+    /// Appends without making the string searchable.
+    pub fn push(&mut self, name: &str) {
+        self.text.push_str(name);
+        self.ends.push(self.text.len());
+        self.text.push('\0');
+    }
+
+    /// Makes every string searchable. Of equal strings, the first is found.
+    pub fn reindex(&mut self) {
+        self.slots = vec![EMPTY; (self.len() * 4).next_power_of_two().max(64)];
+        for index in (0..self.len()).rev() {
+            let slot = self.slot(self.get(index));
+            self.slots[slot] = index as u32;
+        }
+    }
+
+    pub fn find(&self, name: &str) -> Option<usize> {
+        let index = self.slots[self.slot(name)];
+        (index != EMPTY).then_some(index as usize)
+    }
+
+    /// The index of `name`, which is appended if it is new.
+    pub fn intern(&mut self, name: &str) -> usize {
+        if self.len() * 2 >= self.slots.len() {
+            self.reindex();
+        }
+        let slot = self.slot(name);
+        if self.slots[slot] == EMPTY {
+            self.slots[slot] = self.len() as u32;
+            self.push(name);
+        }
+        self.slots[slot] as usize
+    }
+
+    fn slot(&self, name: &str) -> usize {
+        let mask = self.slots.len() - 1;
+        let hash = hash(HASH_START, name.as_bytes());
+        let mut slot = (hash ^ (hash >> 32)) as usize & mask;
+        while self.slots[slot] != EMPTY && self.get(self.slots[slot] as usize) != name {
+            slot = (slot + 1) & mask;
+        }
+        slot
+    }
+}

@@ -1,0 +1,208 @@
+//! Turns stored tables into an [`Sdna`], checking every index and size on the way.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec;
+use alloc::vec::Vec;
+
+use super::{
+    Class, Declarator, MAX_NESTING, MemberLayout, Notes, PointerSize, Primitive, Sdna, StructId,
+    StructLayout, Tables, TypeId,
+};
+use crate::{Error, Result};
+
+/// More dimensions than this cannot all exceed 1 in a struct of 65,535 bytes.
+const MAX_RANK: usize = 16;
+
+pub(super) fn link(tables: Tables, base: usize) -> Result<Sdna> {
+    let mut dimensions = Vec::new();
+    let declarators = tables.names.iter().map(|n| Declarator::parse(n, &mut dimensions)).collect();
+    let sdna = Sdna {
+        pointer_size: PointerSize::Eight,
+        declarators,
+        dimensions,
+        classes: Vec::new(),
+        structs: Vec::with_capacity(tables.struct_count),
+        members: Vec::with_capacity(tables.words.len() / 2),
+        notes: Notes::default(),
+        tables,
+    };
+    let mut linker = Linker { sdna, base, first_words: Vec::new() };
+    linker.classify_types()?;
+    linker.collect_structs()?;
+    linker.find_pointer_size()?;
+    let mut depths = vec![Depth::Unvisited; linker.sdna.structs.len()];
+    for index in 0..depths.len() {
+        linker.check_nesting(index, 1, &mut depths)?;
+    }
+    for index in 0..depths.len() {
+        linker.place_members(index)?;
+    }
+    Ok(linker.sdna)
+}
+
+#[derive(Clone, Copy)]
+enum Depth {
+    Unvisited,
+    Visiting,
+    Known(usize),
+}
+
+struct Linker {
+    sdna: Sdna,
+    base: usize,
+    /// Where each struct starts in `Tables::words`.
+    first_words: Vec<usize>,
+}
+
+impl Linker {
+    fn word_error(&self, word: usize, cause: String) -> Error {
+        Error::damaged(self.base + self.sdna.tables.word_offset(word), cause)
+    }
+
+    fn struct_error(&self, index: usize, cause: impl core::fmt::Display) -> Error {
+        let name = self.sdna.tables.types.get(self.sdna.structs[index].type_id.index());
+        self.word_error(self.first_words[index], format!("struct `{name}` {cause}"))
+    }
+
+    fn classify_types(&mut self) -> Result<()> {
+        let tables = &self.sdna.tables;
+        for (index, (name, &size)) in tables.types.iter().zip(&tables.lengths).enumerate() {
+            self.sdna.classes.push(match Primitive::from_name(name) {
+                Some(known) if known.size() == size.into() => Class::Primitive(known),
+                // Before a release made them primitives, these names could only be pointed to.
+                Some(Primitive::I8 | Primitive::I64 | Primitive::U64) if size == 0 => Class::Opaque,
+                Some(known) => {
+                    let cause = format!("`{name}` has size {size}, not {}", known.size());
+                    return Err(Error::damaged(self.base + tables.length_offset(index), cause));
+                }
+                None => Class::Opaque,
+            });
+        }
+        Ok(())
+    }
+
+    fn index(&self, word: usize, table: &str, len: usize) -> Result<u16> {
+        let index = self.sdna.tables.words[word];
+        if usize::from(index) >= len {
+            let cause = format!("{table} index {index} is beyond the {len} {table}s of the DNAStr");
+            return Err(self.word_error(word, cause));
+        }
+        Ok(index)
+    }
+
+    fn collect_structs(&mut self) -> Result<()> {
+        let (types, names) = (self.sdna.classes.len(), self.sdna.declarators.len());
+        let mut word = 0;
+        for index in 0..self.sdna.tables.struct_count {
+            let type_id = TypeId(self.index(word, "type", types)?);
+            let first = self.sdna.members.len();
+            self.first_words.push(word);
+            for _ in 0..self.sdna.tables.words[word + 1] {
+                word += 2;
+                let type_id = TypeId(self.index(word, "type", types)?);
+                let name = self.index(word + 1, "name", names)?;
+                let unnamed = self.sdna.declarators[usize::from(name)].name.is_empty();
+                match self.sdna.members[first..].last_mut() {
+                    // 2.47 to 2.49 stored `float gravity [3]` as two members.
+                    Some(last) if unnamed && last.type_id == type_id && last.shape == last.name => {
+                        last.shape = name;
+                    }
+                    _ if unnamed => {
+                        return Err(self.word_error(word + 1, "a member has no name".into()));
+                    }
+                    _ => {
+                        let member = MemberLayout { type_id, name, shape: name, offset: 0, size: 0 };
+                        self.sdna.members.push(member);
+                    }
+                }
+            }
+            word += 2;
+            let members = first..self.sdna.members.len();
+            self.sdna.structs.push(StructLayout { type_id, members, align: 1, has_pointers: false });
+            if self.sdna.class(type_id) != Class::Opaque {
+                return Err(self.struct_error(index, "is defined twice, or is a primitive"));
+            }
+            self.sdna.classes[type_id.index()] = Class::Struct(StructId(index as u16));
+        }
+        Ok(())
+    }
+
+    /// Half of `ListBase`. Tables without one get the size with which their structs add up.
+    fn find_pointer_size(&mut self) -> Result<()> {
+        if let Some(list) = self.sdna.find_stored("ListBase") {
+            let (index, size) = (list.id().index(), list.size());
+            self.sdna.pointer_size = PointerSize::from_bytes(size / 2).ok_or_else(|| {
+                self.struct_error(index, format!("has size {size}, but two pointers take 8 or 16"))
+            })?;
+        } else if (0..self.sdna.structs.len()).any(|index| self.place_members(index).is_err()) {
+            self.sdna.pointer_size = PointerSize::Four;
+        }
+        Ok(())
+    }
+
+    /// Also works out the alignment and whether there are pointers, which depend on embedded structs.
+    fn check_nesting(&mut self, index: usize, level: usize, depths: &mut [Depth]) -> Result<usize> {
+        match depths[index] {
+            Depth::Known(depth) => return Ok(depth),
+            Depth::Visiting => return Err(self.struct_error(index, "contains itself")),
+            Depth::Unvisited => depths[index] = Depth::Visiting,
+        }
+        let (mut depth, mut align, mut has_pointers) = (1, 1, false);
+        for member in self.sdna.structs[index].members.clone() {
+            let member = self.sdna.members[member];
+            if self.sdna.declarators[usize::from(member.name)].stars > 0 {
+                (align, has_pointers) = (align.max(self.sdna.pointer_len() as u8), true);
+                continue;
+            }
+            match self.sdna.class(member.type_id) {
+                Class::Primitive(primitive) => align = align.max(primitive.size() as u8),
+                Class::Struct(_) if level >= MAX_NESTING => depth = usize::MAX,
+                Class::Struct(inner) => {
+                    depth = depth.max(1 + self.check_nesting(inner.index(), level + 1, depths)?);
+                    align = align.max(self.sdna.structs[inner.index()].align);
+                    has_pointers |= self.sdna.structs[inner.index()].has_pointers;
+                }
+                Class::Opaque => {}
+            }
+        }
+        if depth > MAX_NESTING {
+            return Err(self.struct_error(index, format!("is nested over {MAX_NESTING} deep")));
+        }
+        let layout = &mut self.sdna.structs[index];
+        (layout.align, layout.has_pointers) = (align, has_pointers);
+        depths[index] = Depth::Known(depth);
+        Ok(depth)
+    }
+
+    fn place_members(&mut self, index: usize) -> Result<()> {
+        let layout = self.sdna.structs[index].clone();
+        let stored = usize::from(self.sdna.tables.lengths[layout.type_id.index()]);
+        let (mut offset, mut counted_twice) = (0_usize, 0);
+        for position in layout.members {
+            let member = self.sdna.members[position];
+            let shape = &self.sdna.declarators[usize::from(member.shape)];
+            let element = match self.sdna.declarators[usize::from(member.name)].stars {
+                0 => self.sdna.tables.lengths[member.type_id.index()].into(),
+                _ => self.sdna.pointer_len(),
+            };
+            let size = shape.count.saturating_mul(element);
+            if size == 0 || shape.dimensions.len() > MAX_RANK {
+                let name = self.sdna.tables.names.get(member.name.into());
+                let fault = if size == 0 { "no size" } else { "over 16 dimensions" };
+                return Err(self.struct_error(index, format!("has a member `{name}` with {fault}")));
+            }
+            if member.shape != member.name {
+                counted_twice += element;
+            }
+            // Both fit once the sum below is found equal to a 16-bit size.
+            self.sdna.members[position] = MemberLayout { offset: offset as u16, size: size as u16, ..member };
+            offset = offset.saturating_add(size);
+        }
+        if offset.saturating_add(counted_twice) != stored {
+            let cause = format!("has size {stored}, but its members add up to {offset}");
+            return Err(self.struct_error(index, cause));
+        }
+        Ok(())
+    }
+}
