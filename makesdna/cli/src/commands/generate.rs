@@ -1,0 +1,68 @@
+//! `makesdna generate`.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use makesdna::Format;
+
+use crate::failure::{Failure, Outcome};
+use crate::schema::{self, HeaderOptions};
+
+/// Generate the DNAStr, Rust, C or JSON from headers
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  makesdna generate dna/includefiles.txt --out generated --emit rust,json
+  makesdna generate blender/source/blender/makesdna --out build --emit bin")]
+pub struct Args {
+    /// An include list, a header, a folder, or source/blender/makesdna of a Blender tree
+    source: PathBuf,
+    /// The folder to write into
+    #[arg(short, long, value_name = "DIR")]
+    out: PathBuf,
+    /// What to write, out of rust, bin, c and json
+    #[arg(long, value_name = "FORMATS", value_delimiter = ',', default_value = "rust,bin", value_parser = schema::parse::<Format>)]
+    emit: Vec<Format>,
+    /// Write nothing, and exit with 1 if an output is missing or out of date
+    #[arg(long)]
+    check: bool,
+    /// Also write a Make rule that lists the inputs, for Make, Ninja and CMake's DEPFILE
+    #[arg(long, value_name = "FILE", conflicts_with = "check")]
+    depfile: Option<PathBuf>,
+    #[command(flatten)]
+    headers: HeaderOptions,
+}
+
+pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
+    let dna = schema::load(&args.headers.builder(&args.source))?;
+    if args.check {
+        let stale: Vec<_> =
+            dna.stale(&args.out, &args.emit)?.iter().map(|path| path.display().to_string()).collect();
+        if !stale.is_empty() {
+            return Err(Failure::Check(format!(
+                "out of date: {}; run again without --check",
+                stale.join(", ")
+            )));
+        }
+        return Ok(writeln!(out, "{} is up to date", args.out.display())?);
+    }
+    let summary = dna.write(&args.out, &args.emit)?;
+    if let Some(depfile) = &args.depfile {
+        let targets: Vec<_> = summary.outputs().map(escape).collect();
+        let mut inputs: Vec<_> = dna
+            .inputs()
+            .iter()
+            .map(|path| escape(&std::path::absolute(path).unwrap_or(path.clone())))
+            .collect();
+        inputs.sort();
+        inputs.dedup();
+        // The empty rules keep Make going after an input is deleted.
+        let rule =
+            format!("{}: \\\n  {}\n\n{}:\n", targets.join(" "), inputs.join(" \\\n  "), inputs.join(":\n"));
+        dna_runtime::file::write_atomic(depfile, rule.as_bytes())?;
+    }
+    Ok(writeln!(out, "{summary}")?)
+}
+
+fn escape(path: &Path) -> String {
+    path.display().to_string().replace('$', "$$").replace(' ', "\\ ").replace('#', "\\#")
+}

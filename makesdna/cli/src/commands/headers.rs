@@ -1,0 +1,42 @@
+//! `makesdna headers`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use makesdna::Language;
+
+use crate::failure::Outcome;
+use crate::schema::HeaderOptions;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Lang {
+    Rust,
+    C,
+}
+
+/// Write a schema back out as a Rust or C header
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  makesdna headers scene.blend --lang rust --struct Object,Mesh > dna/blend.rs"
+)]
+pub struct Args {
+    /// Headers, a dna.bin or dna.json, a .blend, or a save file
+    schema: PathBuf,
+    /// The language to write
+    #[arg(long)]
+    lang: Lang,
+    /// Keep only these structs and what they embed
+    #[arg(long = "struct", value_name = "A,B", value_delimiter = ',')]
+    structs: Vec<String>,
+    #[command(flatten)]
+    headers: HeaderOptions,
+}
+
+pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
+    let language = match args.lang {
+        Lang::Rust => Language::Rust,
+        Lang::C => Language::C,
+    };
+    let wanted: Vec<_> = args.structs.iter().map(|name| name.trim()).collect();
+    Ok(out.write_all(args.headers.catalog(&args.schema)?.headers(language, &wanted)?.as_bytes())?)
+}

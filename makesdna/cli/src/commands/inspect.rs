@@ -1,0 +1,90 @@
+//! `makesdna inspect`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use dna_runtime::sdna::Struct;
+
+use crate::failure::Outcome;
+use crate::schema::HeaderOptions;
+
+/// Show each struct's members with offset, size, alignment and padding
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  makesdna inspect dna/includefiles.txt\n  makesdna inspect scene.blend --struct Object"
+)]
+pub struct Args {
+    /// Headers, a dna.bin or dna.json, a .blend, or a save file
+    schema: PathBuf,
+    /// Show only these structs
+    #[arg(long = "struct", value_name = "NAME", value_delimiter = ',')]
+    structs: Vec<String>,
+    /// Print JSON, in the form of dna.json
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    headers: HeaderOptions,
+}
+
+pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
+    let catalog = args.headers.catalog(&args.schema)?;
+    let sdna = catalog.schema();
+    let mut structs =
+        args.structs.iter().map(|name| sdna.require_struct(name.trim())).collect::<Result<Vec<_>, _>>()?;
+    if structs.is_empty() {
+        structs.extend(sdna.structs());
+    }
+    if args.json {
+        return Ok(out.write_all(catalog.json_of(structs).as_bytes())?);
+    }
+    writeln!(
+        out,
+        "{} structs, {}-byte pointers, {}-endian",
+        sdna.structs().len(),
+        sdna.pointer_len(),
+        sdna.endian()
+    )?;
+    structs.into_iter().filter(|entry| entry.size() > 0).try_for_each(|entry| table(entry, out))
+}
+
+fn stored_as(name: &str, stored: &str) -> String {
+    if name == stored { String::new() } else { format!(" (stored as {})", stored.escape_debug()) }
+}
+
+fn table(entry: Struct<'_>, out: &mut dyn Write) -> Outcome {
+    let padding: usize =
+        entry.members().filter(|member| member.is_padding()).map(|member| member.size()).sum();
+    let (name, align) = (entry.name(), entry.align());
+    let renamed = stored_as(name, entry.stored_name());
+    writeln!(
+        out,
+        "\nstruct {}{renamed}: size {}, alignment {align}, padding {padding}",
+        name.escape_debug(),
+        entry.size()
+    )?;
+    let types: Vec<_> = entry.members().map(|member| member.full_type().escape_debug().to_string()).collect();
+    let width = types.iter().map(|text| text.chars().count()).fold(4, usize::max).min(60);
+    writeln!(out, "  offset   size  align  padding  {:width$}  name", "type")?;
+    for (member, ty) in entry.members().zip(types) {
+        let padding = if member.is_padding() { member.size() } else { 0 };
+        let meaning = match member.enumeration() {
+            Some(enumeration) => format!(" (enum {})", enumeration.name.escape_debug()),
+            None if member.is_bool() => " (bool)".into(),
+            None => String::new(),
+        };
+        write!(
+            out,
+            "  {:6} {:6} {:6} {padding:8}",
+            member.offset(),
+            member.size(),
+            member.natural_align().min(align)
+        )?;
+        writeln!(
+            out,
+            "  {ty:width$}  {}{}{meaning}",
+            member.name().escape_debug(),
+            stored_as(member.name(), member.stored_name())
+        )?;
+    }
+    Ok(())
+}

@@ -1,0 +1,7 @@
+//! One module a command.
+
+pub mod completions;
+pub mod generate;
+pub mod headers;
+pub mod inspect;
+pub mod positional;

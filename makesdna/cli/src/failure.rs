@@ -1,0 +1,72 @@
+//! How a command fails: what is printed, and the exit status.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+pub type Outcome<T = ()> = Result<T, Failure>;
+
+pub enum Failure {
+    /// A check that the user asked for did not pass.
+    Check(String),
+    /// Bad input or usage.
+    Input(String),
+    Diagnostics(makesdna::Error),
+    /// The reader of standard output has gone.
+    ClosedPipe,
+}
+
+impl Failure {
+    pub fn input(message: impl Display) -> Self {
+        Self::Input(message.to_string())
+    }
+
+    pub fn report(&self) -> ExitCode {
+        match self {
+            Self::ClosedPipe => return ExitCode::SUCCESS,
+            Self::Check(message) | Self::Input(message) => print_error(message),
+            Self::Diagnostics(error) => print_diagnostics(error.diagnostics()),
+        }
+        ExitCode::from(if matches!(self, Self::Check(_)) { 1 } else { 2 })
+    }
+}
+
+// `anstream` drops the colours unless standard error is a terminal and `NO_COLOR` is unset. There is nowhere to
+// report a failure to write there.
+pub fn print_error(message: impl Display) {
+    _ = writeln!(anstream::stderr(), "\x1b[1;91merror\x1b[0m: {message}");
+}
+
+#[allow(dead_code)]
+pub fn print_warning(message: impl Display) {
+    _ = writeln!(anstream::stderr(), "\x1b[1;33mwarning\x1b[0m: {message}");
+}
+
+pub fn print_diagnostics(diagnostics: &[makesdna::Diagnostic]) {
+    let text: String = diagnostics.iter().map(|diagnostic| diagnostic.to_ansi() + "\n\n").collect();
+    _ = anstream::stderr().write_all(text.as_bytes());
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        if error.kind() == io::ErrorKind::BrokenPipe { Self::ClosedPipe } else { Self::input(error) }
+    }
+}
+
+impl From<serde_json::Error> for Failure {
+    fn from(error: serde_json::Error) -> Self {
+        io::Error::from(error).into()
+    }
+}
+
+impl From<dna_runtime::Error> for Failure {
+    fn from(error: dna_runtime::Error) -> Self {
+        Self::input(error)
+    }
+}
+
+impl From<makesdna::Error> for Failure {
+    fn from(error: makesdna::Error) -> Self {
+        Self::Diagnostics(error)
+    }
+}

@@ -1,0 +1,60 @@
+//! The `makesdna` command. It parses arguments and prints; the libraries do the work.
+
+mod commands;
+mod failure;
+mod schema;
+
+use std::io::{BufWriter, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use commands::{completions, generate, headers, inspect, positional};
+use failure::Outcome;
+
+const AFTER_HELP: &str = "\
+Blender's own form is accepted too:
+  makesdna [--include-file NAME]... dna.c [dna_type_offsets.h dna_verify.c
+           [dna_struct_ids.cc [dna_defaults.cc]]] BASE_DIR
+
+Exit status: 0 success; 1 a requested check failed; 2 bad input or usage.
+
+Example:
+  makesdna generate dna/includefiles.txt --out generated";
+
+/// Generates SDNA from Rust and C headers, and reads the files that it describes.
+#[derive(Parser)]
+#[command(name = "makesdna", version, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Generate(generate::Args),
+    Inspect(inspect::Args),
+    Headers(headers::Args),
+    Completions(completions::Args),
+}
+
+fn run(out: &mut dyn Write) -> Outcome {
+    let arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    if positional::recognises(&arguments) {
+        return positional::run(&arguments);
+    }
+    match Cli::parse().command {
+        Command::Generate(args) => generate::run(&args, out),
+        Command::Inspect(args) => inspect::run(&args, out),
+        Command::Headers(args) => headers::run(&args, out),
+        Command::Completions(args) => completions::run(&args, out),
+    }
+}
+
+fn main() -> ExitCode {
+    // Not locked: the generator prints its trace from the library.
+    let mut out = BufWriter::with_capacity(1 << 16, std::io::stdout());
+    let outcome = run(&mut out);
+    let flushed = out.flush().map_err(Into::into);
+    outcome.and(flushed).map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,105 @@
+//! The SOURCE and SCHEMA arguments, and the options that say how headers are read.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use clap::ValueEnum;
+use dna_runtime::{Endian, PointerSize, Sdna};
+use makesdna::{BlenderVersion, Builder, Catalog, Dna, Target};
+
+use crate::failure::{Failure, Outcome, print_diagnostics};
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Width {
+    #[value(name = "4")]
+    Four,
+    #[value(name = "8")]
+    Eight,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Order {
+    Little,
+    Big,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading headers")]
+pub struct HeaderOptions {
+    /// Define a macro for C headers
+    #[arg(short = 'D', long = "define", value_name = "NAME[=VALUE]")]
+    defines: Vec<String>,
+    /// Make a gap between members an error, instead of adding padding
+    #[arg(long)]
+    strict: bool,
+    /// Follow the rules of this Blender release [default: detected in a Blender tree]
+    #[arg(long, value_name = "VERSION", value_parser = parse::<BlenderVersion>)]
+    blender: Option<BlenderVersion>,
+    /// Take stored names from a file of DNA_STRUCT_RENAME lines
+    #[arg(long, value_name = "FILE")]
+    renames: Vec<PathBuf>,
+    /// Lay out for this target [default: the host]
+    #[arg(long, value_name = "TRIPLE", value_parser = parse::<Target>)]
+    target: Option<Target>,
+    /// Lay out for this pointer size
+    #[arg(long, value_name = "BYTES")]
+    pointer_size: Option<Width>,
+    /// Encode in this byte order
+    #[arg(long, value_name = "ORDER")]
+    endian: Option<Order>,
+    /// Print the debugSDNA trace: 1 headers, 2 structs and tables, 3 offsets, 4 what is passed over
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(0..=4))]
+    debug: Option<u8>,
+}
+
+/// For clap, which adds its own `error:`.
+pub fn parse<T: std::str::FromStr<Err = makesdna::Error>>(text: &str) -> Result<T, String> {
+    text.parse().map_err(|error: makesdna::Error| error.diagnostics().iter().map(|d| d.message()).collect())
+}
+
+impl HeaderOptions {
+    pub fn builder(&self, source: &Path) -> Builder {
+        let mut target = self.target.clone().unwrap_or_else(Target::host);
+        match self.pointer_size {
+            Some(Width::Four) => target.pointer_size = PointerSize::Four,
+            Some(Width::Eight) => target.pointer_size = PointerSize::Eight,
+            None => {}
+        }
+        match self.endian {
+            Some(Order::Little) => target.endian = Endian::Little,
+            Some(Order::Big) => target.endian = Endian::Big,
+            None => {}
+        }
+        let mut builder = Builder::new().source(source).strict(self.strict).target(target);
+        builder = self.defines.iter().fold(builder, |builder, definition| builder.define(definition));
+        builder = self.renames.iter().fold(builder, Builder::renames);
+        builder = self.blender.into_iter().fold(builder, Builder::blender);
+        self.debug.into_iter().fold(builder, Builder::debug)
+    }
+
+    /// Reads any SCHEMA. Files are told apart by their first bytes.
+    pub fn catalog(&self, path: &Path) -> Outcome<Catalog> {
+        let within = |cause: &dyn std::fmt::Display| Failure::input(format!("{}: {cause}", path.display()));
+        let has_extension =
+            |wanted: &str| path.extension().is_some_and(|found| found.eq_ignore_ascii_case(wanted));
+        let mut start = Vec::new();
+        // A file that cannot be read is left to the generator, which suggests near names.
+        _ = std::fs::File::open(path).and_then(|file| file.take(64).read_to_end(&mut start));
+        if start.starts_with(b"SDNANAME") || has_extension("bin") {
+            let bytes = std::fs::read(path).map_err(|cause| within(&cause))?;
+            Ok(Sdna::from_data(&bytes).map_err(|cause| within(&cause))?.into())
+        } else if has_extension("json") || start.starts_with(b"{") {
+            let text = makesdna::read_text(path).map_err(|cause| within(&cause))?;
+            Catalog::from_json(&text).map_err(|error| within(&error.diagnostics()[0].message()))
+        } else {
+            Ok(load(&self.builder(path))?.catalog())
+        }
+    }
+}
+
+/// Reads headers, and shows their warnings.
+pub fn load(builder: &Builder) -> Outcome<Dna> {
+    let dna = builder.load()?;
+    print_diagnostics(dna.warnings());
+    Ok(dna)
+}

@@ -1,0 +1,203 @@
+//! `dna.json`, in both directions. `docs/headers.md` describes it.
+
+use std::collections::HashMap;
+
+use dna_runtime::internal::{Meaning, MemberNote, Number, SdnaBuilder, StructNote};
+use dna_runtime::sdna::{Enum, Member, PointerKind, Primitive, Struct};
+use dna_runtime::{Endian, Sdna};
+use jzon::{JsonValue, object};
+
+use super::Catalog;
+use super::values::{Tree, integer_to_json, number_from_json, write_json};
+use crate::Error;
+use crate::diagnostic::Fault;
+
+const FORMAT: u8 = 1;
+const POINTER_KINDS: [(PointerKind, &str); 3] =
+    [(PointerKind::One, "one"), (PointerKind::Array, "array"), (PointerKind::Text, "text")];
+
+/// Sets `key` only where there is something to say.
+fn set(object: &mut JsonValue, key: &str, value: Option<impl Into<JsonValue>>) {
+    if let Some(value) = value {
+        object[key] = value.into();
+    }
+}
+
+impl Catalog {
+    /// The text of `dna.json`.
+    pub fn to_json(&self) -> String {
+        self.json_of(self.schema.structs())
+    }
+
+    /// As [`Catalog::to_json`], with only these structs.
+    pub fn json_of<'a>(&self, structs: impl IntoIterator<Item = Struct<'a>>) -> String {
+        let sdna = &self.schema;
+        let enums = sdna.enums().iter().map(|entry| {
+            let items = entry.items.iter().map(|(name, value)| (name.as_str(), integer_to_json(*value)));
+            object! { name: entry.name.as_str(), items: JsonValue::Object(items.collect()) }
+        });
+        let builtin = sdna.types().take_while(|name| Primitive::from_name(name).is_some() || *name == "void");
+        let head = object! {
+            format: FORMAT,
+            pointer_size: sdna.pointer_len(),
+            endian: sdna.endian().to_string(),
+            primitives: builtin.collect::<Vec<_>>(),
+        };
+        // A line for each member keeps the file short and its diffs readable.
+        let open = |object: JsonValue| object.dump().strip_suffix('}').unwrap_or_default().to_owned();
+        let lines = |items: Vec<String>, indent: &str| {
+            items.iter().map(|item| format!("\n{indent}{item}")).collect::<Vec<_>>().join(",")
+        };
+        let structs = structs.into_iter().map(|entry| {
+            let default = entry.note().default.as_deref();
+            let members = entry.members().map(|member| self.member_json(entry, member, default).dump());
+            format!("{},\"members\":[{}]}}", open(self.struct_json(entry)), lines(members.collect(), "    "))
+        });
+        let enums = lines(enums.map(|entry| entry.dump()).collect(), "  ");
+        format!(
+            "{},\n\"enums\":[{enums}],\n\"structs\":[{}\n]}}\n",
+            open(head),
+            lines(structs.collect(), "  ")
+        )
+    }
+
+    fn struct_json(&self, entry: Struct<'_>) -> JsonValue {
+        let mut json = object! { name: entry.name(), size: entry.size(), align: entry.align() };
+        set(&mut json, "stored_as", entry.note().name.as_ref().map(|_| entry.stored_name()));
+        set(&mut json, "pack", Some(entry.note().pack).filter(|&pack| pack != 0));
+        set(&mut json, "required", entry.note().required.then_some(true));
+        set(&mut json, "doc", self.doc(entry, None));
+        json
+    }
+
+    fn member_json(&self, owner: Struct<'_>, member: Member<'_>, default: Option<&[u8]>) -> JsonValue {
+        let mut json = object! {
+            name: member.name(),
+            type: member.type_name(),
+            offset: member.offset(),
+            size: member.size(),
+            declarator: &*member.declarator(),
+        };
+        let kind = POINTER_KINDS.iter().find(|kind| Some(kind.0) == member.pointer_kind());
+        let default =
+            default.map(|bytes| &bytes[member.range()]).filter(|bytes| bytes.iter().any(|&byte| byte != 0));
+        let default = default
+            .filter(|_| !member.is_pointer())
+            .map(|bytes| Tree::of(member, bytes, self.schema.endian()));
+        set(&mut json, "stored_as", member.note().name.as_ref().map(|_| member.stored_name()));
+        set(
+            &mut json,
+            "stored_type",
+            Some(member.stored_type_name()).filter(|name| *name != member.type_name()),
+        );
+        set(&mut json, "bool", member.is_bool().then_some(true));
+        set(&mut json, "enum", member.enumeration().map(|entry| entry.name.as_str()));
+        set(&mut json, "pointer", kind.map(|kind| kind.1));
+        set(&mut json, "default", default.map(|tree| tree.to_json()));
+        set(&mut json, "generated", member.note().generated.then_some(true));
+        set(&mut json, "required", member.note().required.then_some(true));
+        set(&mut json, "doc", self.doc(owner, Some(member)));
+        json
+    }
+
+    /// Reads the text of a `dna.json`.
+    pub fn from_json(text: &str) -> Result<Self, Error> {
+        let read = || {
+            let json = jzon::parse(text).map_err(|cause| cause.to_string())?;
+            match json["format"].as_u8() {
+                Some(FORMAT) => {}
+                Some(format) => return Err(format!("it has format {format}, which a newer makesdna wrote")),
+                None => return Err("it has no `format` number".into()),
+            }
+            // A default can be encoded only once the structs that it covers are known.
+            let sdna = tables(&json, None)?;
+            let sdna = tables(&json, Some(&sdna))?;
+            let mut docs = HashMap::new();
+            for (entry, json) in sdna.structs().zip(json["structs"].members()) {
+                let members =
+                    entry.members().map(|member| Some(member.offset())).zip(json["members"].members());
+                let texts = members
+                    .chain([(None, json)])
+                    .filter_map(|(offset, json)| Some((offset, json["doc"].as_str()?)));
+                docs.extend(texts.map(|(offset, text)| ((entry.id().index(), offset), text.into())));
+            }
+            Ok(Self { schema: sdna.into(), docs })
+        };
+        read().map_err(|cause: String| {
+            Fault::new(None, format!("this is not a valid dna.json: {cause}"))
+                .help("generate it again with `--emit json`")
+                .into()
+        })
+    }
+}
+
+fn text<'a>(json: &'a JsonValue, key: &str) -> Result<&'a str, String> {
+    json[key]
+        .as_str()
+        .filter(|text| !text.contains('\0'))
+        .ok_or_else(|| format!("`{key}` is missing from {:.80}", json.dump()))
+}
+
+fn current_name(json: &JsonValue) -> Result<Option<Box<str>>, String> {
+    Ok(if json.has_key("stored_as") { Some(text(json, "name")?.into()) } else { None })
+}
+
+fn tables(json: &JsonValue, laid_out: Option<&Sdna>) -> Result<Sdna, String> {
+    let endian = if text(json, "endian")? == "big" { Endian::Big } else { Endian::Little };
+    let builtin: Vec<_> = json["primitives"]
+        .members()
+        .filter_map(JsonValue::as_str)
+        .filter(|name| *name != "raw_data")
+        .collect();
+    let mut builder = SdnaBuilder::new(endian, &builtin);
+    let mut enums = HashMap::new();
+    for entry in json["enums"].members() {
+        let items = entry["items"].entries().map(|(name, value)| match number_from_json(value) {
+            Some(Number::Int(value)) => Ok((name.to_owned(), value)),
+            _ => Err(format!("the enum item `{name}` is not an integer")),
+        });
+        let name = text(entry, "name")?;
+        enums.insert(name, builder.enumeration(&Enum::new(name.into(), items.collect::<Result<_, _>>()?)));
+    }
+    for (index, entry) in json["structs"].members().enumerate() {
+        let name = entry["stored_as"].as_str().map_or_else(|| text(entry, "name"), Ok)?;
+        let size = entry["size"].as_u16().ok_or_else(|| format!("`{name}` has no valid `size`"))?;
+        let alignment =
+            |key: &str| entry[key].as_u8().filter(|value| [1, 2, 4, 8].contains(value)).unwrap_or(0);
+        let placed = laid_out.and_then(|sdna| sdna.struct_at(index));
+        let note = StructNote {
+            name: current_name(entry)?,
+            default: placed.map(|placed| default(placed, entry)).transpose()?.flatten(),
+            align: if size == 0 { 0 } else { alignment("align") },
+            pack: alignment("pack"),
+            required: entry["required"] == true,
+        };
+        builder.begin_struct(name, size, note);
+        for member in entry["members"].members() {
+            let kind = POINTER_KINDS.iter().find(|kind| member["pointer"] == kind.1);
+            let meaning = match (member["enum"].as_str().and_then(|name| enums.get(name)), kind) {
+                (Some(&index), _) => Meaning::Enum(index),
+                (_, Some(kind)) => Meaning::Pointer(kind.0),
+                _ if member["bool"] == true => Meaning::Bool,
+                _ => Meaning::Plain,
+            };
+            let (required, generated) = (member["required"] == true, member["generated"] == true);
+            let note = MemberNote { name: current_name(member)?, meaning, required, generated };
+            let type_name = member["stored_type"].as_str().map_or_else(|| text(member, "type"), Ok)?;
+            builder.member(type_name, text(member, "declarator")?, note);
+        }
+    }
+    builder.finish().map_err(|cause| cause.to_string())
+}
+
+fn default(entry: Struct<'_>, json: &JsonValue) -> Result<Option<Box<[u8]>>, String> {
+    let mut bytes = Vec::new();
+    for (member, json) in
+        entry.members().zip(json["members"].members()).filter(|(_, json)| json.has_key("default"))
+    {
+        bytes.resize(entry.size(), 0);
+        write_json(entry.sdna(), member, member.dimensions(), &json["default"], &mut bytes[member.range()])
+            .ok_or_else(|| format!("the default of `{}.{}` does not fit it", entry.name(), member.name()))?;
+    }
+    Ok((!bytes.is_empty()).then(|| bytes.into()))
+}

@@ -1,0 +1,192 @@
+//! Errors and warnings: collected during a run, and shown together in rustc's style.
+
+use std::fmt;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+use crate::source::{Sources, Span};
+
+/// How much of a long line is shown on each side of the fault.
+const EXCERPT_BYTES: usize = 200;
+
+/// Something wrong with the input, before its position is looked up.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Fault(Box<Parts>);
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Parts {
+    span: Option<Span>,
+    message: String,
+    label: String,
+    help: String,
+    is_warning: bool,
+}
+
+impl Fault {
+    pub fn new(span: impl Into<Option<Span>>, message: impl Into<String>) -> Self {
+        let (label, help) = Default::default();
+        Self(Box::new(Parts { span: span.into(), message: message.into(), label, help, is_warning: false }))
+    }
+
+    pub fn label(mut self, label: impl Into<String>) -> Self {
+        self.0.label = label.into();
+        self
+    }
+
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.0.help = help.into();
+        self
+    }
+
+    /// Offers the nearest of `known` to `wanted` if one is close, and else the fix `otherwise`.
+    pub fn suggest<'a>(
+        self,
+        wanted: &str,
+        known: impl IntoIterator<Item = &'a str>,
+        otherwise: impl Into<String>,
+    ) -> Self {
+        match dna_runtime::internal::nearest(wanted, known).as_slice() {
+            [] => self.help(otherwise),
+            near => self.help(format!("did you mean `{}`?", near.join("`, `"))),
+        }
+    }
+
+    pub fn warning(mut self) -> Self {
+        self.0.is_warning = true;
+        self
+    }
+
+    pub fn locate(self, sources: &Sources) -> Diagnostic {
+        let excerpt = self.0.span.map(|span| Excerpt::of(span, sources));
+        Diagnostic { parts: *self.0, excerpt }
+    }
+}
+
+#[derive(Clone, Debug)]
+struct Excerpt {
+    path: PathBuf,
+    line: usize,
+    text: String,
+    marked: Range<usize>,
+}
+
+impl Excerpt {
+    fn of(span: Span, sources: &Sources) -> Self {
+        let file = sources.file(span.file);
+        let floor = |at: usize| (0..=at).rfind(|&at| file.text.is_char_boundary(at)).unwrap_or(0);
+        let start = floor((span.start as usize).min(file.text.trim_end().len()));
+        let (line, line_start) = file.line_of(start);
+        let first = floor(line_start.max(start.saturating_sub(EXCERPT_BYTES)));
+        let limit = floor((start + EXCERPT_BYTES).min(file.text.len()));
+        let last = file.text[start..limit].find('\n').map_or(limit, |at| start + at);
+        let end = floor((span.end as usize).clamp(start, last));
+        let text = file.text[first..last].into();
+        Self { path: file.path.clone(), line, text, marked: start - first..end - first }
+    }
+}
+
+/// One error or warning, with its place and its fix.
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    parts: Parts,
+    excerpt: Option<Excerpt>,
+}
+
+impl Diagnostic {
+    /// What is wrong, in one line.
+    pub fn message(&self) -> &str {
+        &self.parts.message
+    }
+
+    /// The file and the line, counted from 1.
+    pub fn place(&self) -> Option<(&Path, usize)> {
+        self.excerpt.as_ref().map(|excerpt| (excerpt.path.as_path(), excerpt.line))
+    }
+
+    /// Whether the run could go on regardless.
+    pub fn is_warning(&self) -> bool {
+        self.parts.is_warning
+    }
+
+    /// The text that `Display` gives, with ANSI colours.
+    pub fn to_ansi(&self) -> String {
+        self.render(&Renderer::styled())
+    }
+
+    fn render(&self, renderer: &Renderer) -> String {
+        let level = if self.is_warning() { Level::WARNING } else { Level::ERROR };
+        let mut group = Group::with_title(level.primary_title(self.message()));
+        if let Some(excerpt) = &self.excerpt {
+            let label = Some(self.parts.label.as_str()).filter(|label| !label.is_empty());
+            let snippet = Snippet::source(&excerpt.text)
+                .line_start(excerpt.line)
+                .path(excerpt.path.display().to_string())
+                .annotation(AnnotationKind::Primary.span(excerpt.marked.clone()).label(label));
+            group = group.element(snippet);
+        }
+        if !self.parts.help.is_empty() {
+            group = group.element(Level::HELP.message(&self.parts.help));
+        }
+        renderer.render(&[group])
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.render(&Renderer::plain()))
+    }
+}
+
+/// Every error of a run.
+///
+/// `Debug` prints the diagnostics as `Display` does, so returning this from `main` reads well.
+#[derive(Clone)]
+pub struct Error {
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl Error {
+    pub(crate) fn new(message: impl Into<String>) -> Self {
+        Fault::new(None, message).into()
+    }
+
+    /// Splits the faults of a run into its warnings, or its failure.
+    pub(crate) fn sort(mut faults: Vec<Fault>, sources: &Sources) -> Result<Vec<Diagnostic>, Self> {
+        faults.sort();
+        faults.dedup();
+        let diagnostics: Vec<_> = faults.into_iter().map(|fault| fault.locate(sources)).collect();
+        if diagnostics.iter().all(Diagnostic::is_warning) {
+            Ok(diagnostics)
+        } else {
+            Err(Self { diagnostics })
+        }
+    }
+
+    /// The errors and the warnings, in the order of their places.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+}
+
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        Self { diagnostics: vec![Diagnostic { parts: *fault.0, excerpt: None }] }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let rendered: Vec<_> = self.diagnostics.iter().map(Diagnostic::to_string).collect();
+        f.write_str(&rendered.join("\n\n"))
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "makesdna failed\n\n{self}")
+    }
+}
+
+impl std::error::Error for Error {}

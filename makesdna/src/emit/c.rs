@@ -1,0 +1,98 @@
+//! The C and C++ files that Blender's build expects, apart from the layout checks.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use super::NOTICE;
+use crate::dna::Generated;
+use crate::schema::{CName, Header};
+
+/// Each struct that a C header declares and names: its index, its namespace and its name.
+fn nameable(dna: &Generated) -> impl Iterator<Item = (usize, &str, &str)> + Clone {
+    let first = dna.tables.structs().len() - dna.layout.stored().count();
+    dna.layout.stored().zip(first..).filter_map(|((index, _), id)| match &dna.schema.structs[index].c_name {
+        CName::Declared { namespace, .. } => {
+            Some((id, namespace.as_str(), dna.schema.structs[index].name.text.as_str()))
+        }
+        _ => None,
+    })
+}
+
+pub(super) fn include(dna: &Generated, header: &Header, out: &mut String) {
+    // The generated file lies in another folder than the one that a relative path starts from.
+    let path: &Path = &dna.sources.file(header.file).path;
+    let absolute = std::path::absolute(path).unwrap_or_else(|_| path.into());
+    _ = writeln!(out, "#include \"{}\"", absolute.display().to_string().replace('\\', "/"));
+}
+
+pub(super) fn dna_str(dna: &Generated) -> String {
+    let bytes = dna.tables.to_bytes();
+    let mut out = String::with_capacity(4 * bytes.len() + 1000);
+    _ = write!(
+        out,
+        "/* {NOTICE} */\n\n\
+         extern const unsigned char DNAstr[];\n\
+         extern const int DNAlen;\n\n\
+         #if defined(_MSC_VER)\n__declspec(align(4))\n#else\n__attribute__((aligned(4)))\n#endif\n\
+         const unsigned char DNAstr[] = {{\n"
+    );
+    let spelled: Vec<_> = (0..=u8::MAX).map(|byte| format!("{byte},")).collect();
+    for line in bytes.chunks(24) {
+        line.iter().for_each(|&byte| out.push_str(&spelled[usize::from(byte)]));
+        out.push('\n');
+    }
+    out + "};\n\nconst int DNAlen = sizeof(DNAstr);\n"
+}
+
+pub(super) fn type_offsets(dna: &Generated) -> String {
+    let mut out = format!(
+        "/* {NOTICE} */\n#pragma once\n\n#define SDNA_TYPE_FROM_STRUCT(id) _SDNA_TYPE_##id\n\nenum {{\n"
+    );
+    for entry in dna.tables.structs() {
+        _ = writeln!(out, "  _SDNA_TYPE_{} = {},", entry.name(), entry.id().index());
+    }
+    out + &format!("  SDNA_TYPE_MAX = {},\n}};\n", dna.tables.structs().len())
+}
+
+pub(super) fn struct_ids(dna: &Generated) -> String {
+    let mut out = format!("/* {NOTICE} */\n\n");
+    for (_, namespace, name) in nameable(dna) {
+        _ = match namespace.strip_suffix("::") {
+            Some(namespace) => writeln!(out, "namespace {namespace} {{ struct {name}; }}"),
+            None => writeln!(out, "struct {name};"),
+        };
+    }
+    out += "\nnamespace blender::dna {\n\ntemplate<typename T> int sdna_struct_id_get();\nint sdna_struct_id_get_max();\n\n";
+    for (id, namespace, name) in nameable(dna) {
+        _ = writeln!(out, "template<> int sdna_struct_id_get<::{namespace}{name}>() {{ return {id}; }}");
+    }
+    let last = dna.tables.structs().len().saturating_sub(1);
+    out + &format!("\nint sdna_struct_id_get_max() {{ return {last}; }}\n\n}}\n")
+}
+
+pub(super) fn defaults(dna: &Generated) -> String {
+    let mut out =
+        format!("/* {NOTICE} */\n\n#define DNA_DEPRECATED_ALLOW\n#define DNA_NO_EXTERNAL_CONSTRUCTORS\n");
+    dna.schema
+        .headers
+        .iter()
+        .filter(|header| header.includable)
+        .for_each(|header| include(dna, header, &mut out));
+    out.push('\n');
+    let mut table = vec![String::from("nullptr"); dna.tables.structs().len()];
+    for (id, namespace, name) in nameable(dna) {
+        // Blender keeps its default theme in a source file of its own.
+        if name == "bTheme" {
+            _ = writeln!(out, "extern \"C\" const struct ::{namespace}{name} U_theme_default;");
+            table[id] = "&U_theme_default".into();
+        } else {
+            _ = writeln!(out, "static const struct ::{namespace}{name} default_of_{name} = {{}};");
+            table[id] = format!("&default_of_{name}");
+        }
+    }
+    let len = table.len();
+    out + &format!(
+        "\nextern const void *DNA_default_table[{len}];\nconst void *DNA_default_table[{len}] = {{\n  {},\n}};\n",
+        table.join(",\n  ")
+    )
+}

@@ -1,0 +1,226 @@
+//! Turns a declared default into bytes.
+
+use dna_runtime::internal::{Fit, Number};
+use dna_runtime::sdna::Primitive;
+
+use super::scope::ValueName;
+use super::{Leaf, Resolved, Resolver};
+use crate::diagnostic::Fault;
+use crate::expr::{self, Expr, ExprKind, Fill, Unary};
+use crate::schema::Layer;
+
+/// Whether a negative value may stand for the bits of an unsigned member.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Negative {
+    Wraps,
+    Refused,
+}
+
+type Items = [(Option<String>, Expr)];
+
+impl<'a> Resolver<'a> {
+    /// The value behind the name of a constant, where that is more than a number.
+    pub(super) fn dereference(&self, value: &'a Expr) -> &'a Expr {
+        let next = |value: &&'a Expr| match &value.kind {
+            ExprKind::Name(name) => match self.find_value(name)? {
+                ValueName::Constant(index) => Some(&self.schema.constants[index].value),
+                ValueName::Item(..) => None,
+            },
+            _ => None,
+        };
+        let last = std::iter::successors(Some(value), next).take(100).last().unwrap_or(value);
+        if matches!(last.kind, ExprKind::Text(_) | ExprKind::List(..) | ExprKind::Repeat(_)) {
+            last
+        } else {
+            value
+        }
+    }
+
+    /// Writes `value`, or else the type's own default, into `out`, which is zero.
+    pub(super) fn fill(
+        &mut self,
+        out: &mut [u8],
+        ty: &Resolved,
+        value: Option<&'a Expr>,
+    ) -> Result<(), Fault> {
+        let endian = self.settings.target.endian;
+        match (&ty.leaf, ty.split().1) {
+            (&Leaf::Struct(index), []) => {
+                if let Some(default) = &self.place(index, self.schema.structs[index].name.span)?.default {
+                    out.chunks_mut(default.len()).for_each(|element| element.copy_from_slice(default));
+                }
+            }
+            (&Leaf::Enum(index, storage), []) => {
+                if let Some(position) = self.schema.enums[index].default_item {
+                    let value =
+                        Number::Int(self.item_value(index, position, self.schema.enums[index].name.span)?);
+                    out.chunks_mut(storage.size())
+                        .for_each(|element| _ = storage.write(value, element, endian));
+                }
+            }
+            _ => {}
+        }
+        value.map_or(Ok(()), |value| self.write(out, ty, value, Negative::Refused))
+    }
+
+    fn write(
+        &mut self,
+        out: &mut [u8],
+        ty: &Resolved,
+        value: &'a Expr,
+        negative: Negative,
+    ) -> Result<(), Fault> {
+        let wrong = |message: String, help: &str| Err(Fault::new(value.span, message).help(help));
+        match (&self.dereference(value).kind, ty.layers.first(), &ty.leaf) {
+            (ExprKind::Unary(Unary::Wrapping, inner), ..) => self.write(out, ty, inner, Negative::Wraps),
+            (ExprKind::Invalid(fault), ..) => Err(fault.clone()),
+            (ExprKind::Default, ..) => Ok(()),
+            (ExprKind::List(items, _), ..) if items.is_empty() => Ok(()),
+            (ExprKind::Text(text), Some(Layer::Array(len)), Leaf::Primitive(byte))
+                if byte.size() == 1 && *len == out.len() =>
+            {
+                if text.len() + usize::from(ty.is_text()) > *len {
+                    let message = format!(
+                        "this default takes {} bytes and a NUL, but the member has {len}",
+                        text.len()
+                    );
+                    return wrong(message, "shorten the text, or lengthen the member");
+                }
+                out.fill(0);
+                out[..text.len()].copy_from_slice(text);
+                Ok(())
+            }
+            (ExprKind::List(items, fill), Some(Layer::Array(_)), _) => {
+                self.write_elements(out, ty, value, (items, *fill), negative)
+            }
+            (ExprKind::Repeat(parts), Some(&Layer::Array(len)), _) if self.length(&parts[1])? != len => {
+                wrong(format!("the member has {len} elements"), "repeat the value that many times")
+            }
+            (kind, Some(&Layer::Array(len)), _) => {
+                let element = if let ExprKind::Repeat(parts) = kind { &parts[0] } else { value };
+                let size = out.len() / len;
+                self.write(&mut out[..size], &ty.inner(), element, negative)?;
+                (1..len).for_each(|index| out.copy_within(..size, index * size));
+                Ok(())
+            }
+            (_, Some(_), _) if value.evaluate(self).is_ok_and(|number| number == Number::Int(0)) => Ok(()),
+            (_, Some(_), _) => wrong(
+                "a pointer's default can only be null".into(),
+                "remove it, and set the pointer at run time",
+            ),
+            (ExprKind::List(items, _), None, &Leaf::Struct(index)) => {
+                self.write_members(out, index, items, negative)
+            }
+            (ExprKind::List(items, Fill::RestDefault), None, _) if items.len() == 1 => {
+                self.follow(value.span, |resolver| resolver.write(out, ty, &items[0].1, negative))
+            }
+            (ExprKind::Name(name), None, &Leaf::Enum(index, storage)) if self.find_value(name).is_none() => {
+                let number = match self.find_item(index, name) {
+                    Some(ValueName::Item(_, position)) => {
+                        Number::Int(self.item_value(index, position, value.span)?)
+                    }
+                    _ => value.evaluate(self)?,
+                };
+                self.write_number(out, storage, number, value, negative)
+            }
+            (_, None, &Leaf::Primitive(primitive) | &Leaf::Enum(_, primitive)) => {
+                let number = value.evaluate(self)?;
+                self.write_number(out, primitive, number, value, negative)
+            }
+            (_, None, Leaf::Bool) => {
+                out[0] = expr::is_true(value.evaluate(self)?).into();
+                Ok(())
+            }
+            // C's `= {0}` starts a struct or an array of them with a plain zero.
+            (ExprKind::Number(Number::Int(0)), ..) => {
+                out.fill(0);
+                Ok(())
+            }
+            _ => wrong(
+                "a struct's default lists its members".into(),
+                "write `Name { member: value }`, or `{...}` in C",
+            ),
+        }
+    }
+
+    fn write_number(
+        &self,
+        out: &mut [u8],
+        to: Primitive,
+        number: Number,
+        value: &Expr,
+        negative: Negative,
+    ) -> Result<(), Fault> {
+        let wraps = negative == Negative::Wraps || value.wraps();
+        let number = match number {
+            Number::Int(n) if wraps && !to.is_float() && n.unsigned_abs() >> (8 * to.size()) == 0 => {
+                expr::cast(number, to)
+            }
+            Number::Int(_) if to.is_float() => Number::Float(number.to_f64()),
+            _ => number,
+        };
+        if to.write(number, out, self.settings.target.endian) == Fit::Lost {
+            return Err(Fault::new(
+                value.span,
+                format!("the value {} does not fit in `{}`", number.to_f64(), to.rust_name()),
+            )
+            .help("change the value, or widen the member"));
+        }
+        Ok(())
+    }
+
+    fn write_elements(
+        &mut self,
+        out: &mut [u8],
+        ty: &Resolved,
+        list: &Expr,
+        (items, fill): (&'a Items, Fill),
+        negative: Negative,
+    ) -> Result<(), Fault> {
+        let (dimensions, element_layers) = ty.split();
+        let (mut len, mut element) = (dimensions.clone().next().unwrap_or(1), ty.inner());
+        // C lets one flat list run through all the rows of a matrix.
+        let is_row =
+            |item: &'a Expr| matches!(self.dereference(item).kind, ExprKind::List(..) | ExprKind::Text(_));
+        if fill == Fill::RestDefault && !items.iter().any(|item| is_row(&item.1)) {
+            (len, element.layers) = (dimensions.product(), element_layers.into());
+        }
+        if items.len() > len || (items.len() < len && fill == Fill::Exact) {
+            return Err(Fault::new(
+                list.span,
+                format!("this default has {} elements, but the member has {len}", items.len()),
+            )
+            .help("give one value for each element"));
+        }
+        let size = out.len() / len;
+        out.chunks_mut(size)
+            .zip(items)
+            .try_for_each(|(out, item)| self.write(out, &element, &item.1, negative))
+    }
+
+    fn write_members(
+        &mut self,
+        out: &mut [u8],
+        index: usize,
+        items: &'a Items,
+        negative: Negative,
+    ) -> Result<(), Fault> {
+        let entry = &self.schema.structs[index];
+        let layout = self.place(index, entry.name.span)?;
+        let mut next = 0;
+        for (name, value) in items {
+            let names = entry.members.iter().map(|member| member.name.text.as_str());
+            let position =
+                name.as_ref().map_or(Some(next), |name| names.clone().position(|known| known == name));
+            let field = layout.fields.iter().find(|field| field.member.is_some() && field.member == position);
+            let Some(field) = field else {
+                let fault =
+                    Fault::new(value.span, format!("`{}` has no member for this value", entry.name.text));
+                return Err(fault.suggest(name.as_deref().unwrap_or(""), names, "remove the value"));
+            };
+            self.write(&mut out[field.offset..][..field.size], &field.ty, value, negative)?;
+            next = position.unwrap_or(next) + 1;
+        }
+        Ok(())
+    }
+}

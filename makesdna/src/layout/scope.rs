@@ -1,0 +1,101 @@
+//! The one namespace that all headers share.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+
+use crate::diagnostic::Fault;
+use crate::rules::Rules;
+use crate::schema::{Name, Schema};
+use crate::source::Sources;
+
+/// A position in one of the schema's lists.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum TypeName {
+    Struct(usize),
+    Enum(usize),
+    Alias(usize),
+    Opaque(usize),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum ValueName {
+    Constant(usize),
+    /// The enum, then the item.
+    Item(usize, usize),
+}
+
+pub(super) struct Scope<'a> {
+    pub types: HashMap<&'a str, TypeName>,
+    pub values: HashMap<&'a str, ValueName>,
+}
+
+pub(super) fn defined_twice(what: &str, again: &Name, first: &Name, sources: &Sources) -> Fault {
+    Fault::new(again.span, format!("{what} `{}` is defined twice", again.text))
+        .label(format!("first defined at {}", sources.place(first.span)))
+        .help("rename or remove one of the two")
+}
+
+impl<'a> Scope<'a> {
+    pub fn new(schema: &'a Schema, sources: &Sources, rules: Rules, faults: &mut Vec<Fault>) -> Self {
+        let name_of = |meaning| match meaning {
+            TypeName::Struct(index) => &schema.structs[index].name,
+            TypeName::Enum(index) => &schema.enums[index].name,
+            TypeName::Alias(index) => &schema.aliases[index].name,
+            TypeName::Opaque(index) => &schema.opaque[index].name,
+        };
+        let meanings = (0..schema.structs.len())
+            .map(TypeName::Struct)
+            .chain((0..schema.enums.len()).map(TypeName::Enum))
+            .chain((0..schema.aliases.len()).map(TypeName::Alias))
+            .chain((0..schema.opaque.len()).map(TypeName::Opaque));
+        let mut types = HashMap::with_capacity(schema.structs.len() + schema.enums.len());
+        for meaning in meanings.filter(|&meaning| !name_of(meaning).text.is_empty()) {
+            let mut taken = match types.entry(name_of(meaning).text.as_str()) {
+                Entry::Vacant(free) => {
+                    free.insert(meaning);
+                    continue;
+                }
+                Entry::Occupied(taken) => taken,
+            };
+            match (*taken.get(), meaning) {
+                (_, TypeName::Opaque(_)) => {}
+                // C lets a typedef be repeated, and C++ lets an enum be declared before it is defined.
+                (TypeName::Alias(a), TypeName::Alias(b))
+                    if sources.text(schema.aliases[a].ty.span) == sources.text(schema.aliases[b].ty.span) => {
+                }
+                (TypeName::Enum(first), TypeName::Enum(_)) if schema.enums[first].items.is_empty() => {
+                    taken.insert(meaning);
+                }
+                (_, TypeName::Enum(index)) if rules.is_blender() || schema.enums[index].items.is_empty() => {}
+                (first, again) => {
+                    let what = if matches!(again, TypeName::Struct(_)) { "struct" } else { "the type" };
+                    faults.push(defined_twice(what, name_of(again), name_of(first), sources));
+                }
+            }
+        }
+
+        let item_count: usize = schema.enums.iter().map(|entry| entry.items.len()).sum();
+        let mut values = HashMap::with_capacity(schema.constants.len() + item_count);
+        for (index, constant) in schema.constants.iter().enumerate().filter(|entry| !entry.1.weak) {
+            if let Some(ValueName::Constant(first)) =
+                values.insert(&*constant.name.text, ValueName::Constant(index))
+            {
+                faults.push(defined_twice(
+                    "the constant",
+                    &constant.name,
+                    &schema.constants[first].name,
+                    sources,
+                ));
+            }
+        }
+        for (index, entry) in schema.enums.iter().enumerate().filter(|entry| !entry.1.scoped) {
+            for (position, item) in entry.items.iter().enumerate() {
+                values.entry(&*item.name.text).or_insert(ValueName::Item(index, position));
+            }
+        }
+        for (index, constant) in schema.constants.iter().enumerate().filter(|entry| entry.1.weak) {
+            values.entry(&*constant.name.text).or_insert(ValueName::Constant(index));
+        }
+        Self { types, values }
+    }
+}

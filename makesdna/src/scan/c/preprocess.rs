@@ -1,0 +1,357 @@
+//! Directives: conditionals, includes and pragmas, or what Blender does in their place.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use dna_runtime::internal::Number;
+
+use super::comments::Comments;
+use super::cursor::Parser;
+use super::lexer::{Kind, Token, tokenize};
+use super::macros::Macros;
+use super::{Keeper, literal};
+use crate::diagnostic::Fault;
+use crate::expr::{self, Environment};
+use crate::input::Syntax;
+use crate::scan::Scan;
+use crate::schema::Type;
+use crate::source::{FileId, Span};
+
+const MAX_INCLUDE_DEPTH: usize = 200;
+/// Headers without guards are read at each `#include`, which can double at every level.
+const MAX_REREAD_BYTES: usize = 16 << 20;
+
+pub(super) struct Preprocessor<'s> {
+    pub macros: Macros<'s>,
+    pub comments: Comments,
+    /// Files that are not read a second time: those with `#pragma once`, or with definitions.
+    finished: HashSet<FileId>,
+    open: Vec<FileId>,
+    reread_bytes: usize,
+    pack: u8,
+    pack_stack: Vec<u8>,
+}
+
+/// One open `#if`.
+struct Conditional {
+    span: Span,
+    active: bool,
+    /// No later branch can be active.
+    settled: bool,
+}
+
+type Tokens<'s> = Vec<Token<'s>>;
+
+impl<'s> Preprocessor<'s> {
+    pub fn new(keeper: Keeper<'s>) -> Self {
+        Self {
+            macros: Macros::new(keeper),
+            comments: Comments::default(),
+            finished: HashSet::new(),
+            open: Vec::new(),
+            reread_bytes: 0,
+            pack: 0,
+            pack_stack: Vec::new(),
+        }
+    }
+
+    pub fn run(&mut self, file: FileId, syntax: Syntax, scan: &mut Scan<'_>, out: &mut Tokens<'s>) {
+        if syntax == Syntax::Cxx {
+            self.macros.define(&tokenize("__cplusplus 202002", file).tokens);
+        }
+        self.file(file, scan, out);
+        if syntax == Syntax::Cxx {
+            self.macros.undefine("__cplusplus");
+        }
+    }
+
+    fn file(&mut self, file: FileId, scan: &mut Scan<'_>, out: &mut Tokens<'s>) {
+        if self.finished.contains(&file) || self.open.contains(&file) {
+            return;
+        }
+        let text = self.macros.keeper.keep(scan.sources.file(file).text.clone());
+        let lexed = tokenize(text, file);
+        scan.faults.extend(lexed.fault);
+        if self.comments.0.insert(file, lexed.comments).is_some() {
+            self.reread_bytes += text.len() + 100;
+        }
+        self.open.push(file);
+        let mut conditionals = Vec::new();
+        let mut rest = &lexed.tokens[..];
+        let is_directive = |token: &Token<'_>| token.starts_line && token.text == "#";
+        while let [first, after @ ..] = rest {
+            let (len, outcome);
+            if is_directive(first) {
+                len = 1 + after.iter().take_while(|token| !token.starts_line).count();
+                if is_skip_marker(rest, text) && conditionals.iter().all(|c: &Conditional| c.active) {
+                    out.push(Token { kind: Kind::SkipMarker, ..*first });
+                }
+                outcome = self.directive(&rest[1..len], &mut conditionals, scan, out);
+            } else {
+                len = rest.iter().position(is_directive).unwrap_or(rest.len());
+                let active = conditionals.last().is_none_or(|open| open.active);
+                outcome = if active { self.text(&rest[..len], scan, out) } else { Ok(()) };
+            }
+            scan.faults.extend(outcome.err());
+            rest = &rest[len..];
+        }
+        for open in conditionals {
+            scan.faults.push(Fault::new(open.span, "this conditional is never closed").help("add `#endif`"));
+        }
+        self.open.pop();
+    }
+
+    /// A run of tokens between two directives.
+    fn text(&mut self, tokens: &[Token<'s>], scan: &Scan<'_>, out: &mut Tokens<'s>) -> Result<(), Fault> {
+        if scan.rules.is_blender() {
+            let kept = tokens.iter().filter(|token| token.text != "DNA_DEPRECATED");
+            out.extend(kept.map(|token| Token { pack: self.pack, ..*token }));
+            return Ok(());
+        }
+        let mut expanded = Vec::with_capacity(tokens.len());
+        self.macros.expand(tokens, &mut expanded)?;
+        if expanded.iter().any(|token| token.text == ";") {
+            self.finished.extend(self.open.last());
+        }
+        let mut rest = &expanded[..];
+        while let [token, after @ ..] = rest {
+            rest = after;
+            match (token.text, after) {
+                ("_Pragma", [_, quoted, _, after @ ..]) => {
+                    let line = tokenize(quoted.text.trim_matches('"'), token.span.file).tokens;
+                    self.pragma(&line, token.span)?;
+                    rest = after;
+                }
+                ("__pragma", [_, after @ ..]) => {
+                    let len = after.iter().position(|token| token.text == ")").map_or(0, |at| at + 1);
+                    self.pragma(&after[..len], token.span)?;
+                    let nested = after[..len].iter().any(|token| token.text == "(");
+                    rest = after.get(len + usize::from(nested)..).unwrap_or_default();
+                }
+                _ => {
+                    let kind = if token.kind == Kind::Frozen { Kind::Word } else { token.kind };
+                    out.push(Token { kind, pack: self.pack, ..*token });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// `line` is what follows the `#`.
+    fn directive(
+        &mut self,
+        line: &[Token<'s>],
+        conditionals: &mut Vec<Conditional>,
+        scan: &mut Scan<'_>,
+        out: &mut Tokens<'s>,
+    ) -> Result<(), Fault> {
+        let [name, arguments @ ..] = line else { return Ok(()) };
+        let span = name.span.to(line[line.len() - 1].span);
+        let active = conditionals.last().is_none_or(|open| open.active);
+        let blender = scan.rules.is_blender();
+        match name.text {
+            // Blender evaluates nothing, but drops from a test for C++ to the very next `#endif`.
+            "if" | "ifdef" if blender && active && tests_for_cxx(line) => {
+                scan.schema.passed_over.push((span, "C++ only, up to the next #endif"));
+                conditionals.push(Conditional { span, active: false, settled: true });
+            }
+            "endif" if blender => conditionals.clear(),
+            "if" | "ifdef" | "ifndef" | "elif" | "elifdef" | "elifndef" | "else" if blender => {}
+            "if" | "ifdef" | "ifndef" => {
+                conditionals.push(Conditional { span, active: false, settled: !active });
+                self.branch(line, conditionals, scan)?;
+            }
+            "elif" | "elifdef" | "elifndef" | "else" => self.branch(line, conditionals, scan)?,
+            "endif" => _ = conditionals.pop().ok_or_else(|| unmatched(name))?,
+            _ if !active => {}
+            "define" => self.macros.define(arguments),
+            "pragma" if arguments.first().is_some_and(|word| word.text == "once") => {
+                self.finished.insert(span.file);
+            }
+            "pragma" => self.pragma(arguments, span)?,
+            _ if blender => {}
+            "undef" => self.macros.undefine(arguments.first().map_or("", |name| name.text)),
+            "include" | "include_next" | "import" => self.include(arguments, span, scan, out)?,
+            "error" => {
+                return Err(Fault::new(span, format!("#{}", scan.sources.text(span)))
+                    .help("define what the header expects with `-D NAME` or `Builder::define`"));
+            }
+            "warning" | "line" | "ident" => {}
+            _ if name.kind == Kind::Number => {}
+            _ => {
+                let known = ["define", "include", "ifdef", "ifndef", "elif", "else", "endif", "pragma"];
+                let fault = Fault::new(name.span, format!("unknown directive `#{}`", name.text));
+                return Err(fault.suggest(name.text, known, "remove this line"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Enters the next branch of the innermost conditional.
+    fn branch(
+        &mut self,
+        line: &[Token<'s>],
+        open: &mut [Conditional],
+        scan: &mut Scan<'_>,
+    ) -> Result<(), Fault> {
+        let conditional = open.last_mut().ok_or_else(|| unmatched(&line[0]))?;
+        conditional.active = false;
+        if !conditional.settled {
+            let defined = line.get(1).is_some_and(|name| self.macros.is_defined(name.text));
+            conditional.active = match line[0].text {
+                "else" => true,
+                "ifdef" | "elifdef" => defined,
+                "ifndef" | "elifndef" => !defined,
+                _ => self.condition(line, scan)?,
+            };
+            conditional.settled = conditional.active;
+        }
+        if !conditional.active {
+            let span = line[0].span.to(line[line.len() - 1].span);
+            scan.schema.passed_over.push((span, "this branch is not taken"));
+        }
+        Ok(())
+    }
+
+    fn condition(&mut self, line: &[Token<'s>], scan: &mut Scan<'_>) -> Result<bool, Fault> {
+        let (mut tokens, mut expanded) = (Vec::new(), Vec::new());
+        let mut words = line[1..].iter();
+        while let Some(&token) = words.next() {
+            let holds = if token.text == "defined" {
+                let mut name = words.next();
+                if name.is_some_and(|open| open.text == "(") {
+                    (name, _) = (words.next(), words.next());
+                }
+                name.is_some_and(|name| self.macros.is_defined(name.text) || name.text.starts_with("__has_"))
+            } else if token.text.starts_with("__has_") {
+                let asked: Vec<_> = words.by_ref().take_while(|word| word.text != ")").collect();
+                asked.last().is_some_and(|last| match last.kind {
+                    Kind::Text => beside(last, scan).is_file(),
+                    _ => last.text == ">" || last.text.contains("packed"),
+                })
+            } else {
+                tokens.push(token);
+                continue;
+            };
+            tokens.push(Token { text: if holds { "1" } else { "0" }, kind: Kind::Number, ..token });
+        }
+        self.macros.expand(&tokens, &mut expanded)?;
+        expanded.iter_mut().filter(|t| t.kind == Kind::Frozen).for_each(|t| t.kind = Kind::Word);
+        let condition =
+            Parser::new(&expanded, &self.comments, scan).whole_initializer().ok_or_else(|| {
+                Fault::new(line[0].span.to(line[line.len() - 1].span), "cannot read this condition")
+                    .help("use numbers, macros, `defined` and C's operators")
+            })?;
+        condition.evaluate(&mut UnknownIsZero).map(expr::is_true)
+    }
+
+    fn include(
+        &mut self,
+        line: &[Token<'s>],
+        span: Span,
+        scan: &mut Scan<'_>,
+        out: &mut Tokens<'s>,
+    ) -> Result<(), Fault> {
+        let Some(quoted) = line.first().filter(|token| token.kind == Kind::Text) else {
+            match line.get(1).map(|name| name.text) {
+                Some("poppack") => self.pack = self.pack_stack.pop().unwrap_or(0),
+                Some(name @ ("pshpack1" | "pshpack2" | "pshpack4" | "pshpack8")) => {
+                    self.pack_stack.push(std::mem::replace(&mut self.pack, name.as_bytes()[7] - b'0'));
+                }
+                _ => scan.schema.passed_over.push((span, "system headers are not read")),
+            }
+            return Ok(());
+        };
+        if self.open.len() > MAX_INCLUDE_DEPTH || self.reread_bytes > MAX_REREAD_BYTES {
+            return Err(Fault::new(span, "includes are nested too deeply, or repeated too often")
+                .help("add `#pragma once` to the headers"));
+        }
+        let path = beside(quoted, scan);
+        let wanted = Path::new(quoted.text.trim_matches('"'));
+        let listed = scan.schema.headers.iter().find(|h| scan.sources.file(h.file).path.ends_with(wanted));
+        let file = match listed.map(|header| header.file) {
+            _ if path.is_file() => scan.load(&path).ok(),
+            listed => listed,
+        };
+        let file = file.ok_or_else(|| {
+            Fault::new(
+                quoted.span,
+                format!("cannot read {}, so its macros and types are unknown", quoted.text),
+            )
+            .help("add it to the include list, or write it in <> if no struct depends on it")
+            .warning()
+        })?;
+        if Syntax::of(&scan.sources.file(file).path) != Some(Syntax::Rust) {
+            self.file(file, scan, out);
+        }
+        Ok(())
+    }
+
+    fn pragma(&mut self, line: &[Token<'s>], span: Span) -> Result<(), Fault> {
+        if line.first().is_none_or(|word| word.text != "pack") {
+            return Ok(());
+        }
+        let mut arguments = Vec::new();
+        self.macros.expand(&line[1..], &mut arguments)?;
+        arguments.retain(|token| token.kind != Kind::Symbol);
+        if arguments.is_empty() {
+            self.pack = 0;
+        }
+        let is_stack_operation = arguments.first().is_some_and(|word| matches!(word.text, "push" | "pop"));
+        for argument in arguments {
+            match (argument.text, literal::number(argument.text)) {
+                ("push", _) => self.pack_stack.push(self.pack),
+                ("pop", _) => self.pack = self.pack_stack.pop().unwrap_or(0),
+                (_, Some((Number::Int(value @ (0 | 1 | 2 | 4 | 8 | 16)), _))) => self.pack = value as u8,
+                _ if argument.kind == Kind::Word && is_stack_operation => {}
+                _ => {
+                    return Err(Fault::new(span, format!("cannot pack to `{}`", argument.text))
+                        .help("write 1, 2, 4, 8 or 16"));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The path that a quoted include names, relative to the file that it stands in.
+fn beside(quoted: &Token<'_>, scan: &Scan<'_>) -> std::path::PathBuf {
+    let folder = scan.sources.file(quoted.span.file).path.parent().unwrap_or(Path::new(""));
+    folder.join(quoted.text.trim_matches('"').replace('\\', "/"))
+}
+
+/// Two `#` with nothing between them, not even a comment, and the second alone on its line.
+fn is_skip_marker(tokens: &[Token<'_>], text: &str) -> bool {
+    matches!(tokens, [first, second, rest @ ..]
+        if second.text == "#"
+            && text[first.span.end as usize..second.span.start as usize].trim().is_empty()
+            && rest.first().is_none_or(|next| next.starts_line))
+}
+
+fn tests_for_cxx(line: &[Token<'_>]) -> bool {
+    let starts_with =
+        |words: &[&str]| line.iter().map(|t| t.text).take(words.len()).eq(words.iter().copied());
+    starts_with(&["ifdef", "__cplusplus"]) || starts_with(&["if", "defined", "(", "__cplusplus", ")"])
+}
+
+fn unmatched(name: &Token<'_>) -> Fault {
+    Fault::new(name.span, format!("`#{}` has no `#if`", name.text)).help("remove it, or add the `#if`")
+}
+
+struct UnknownIsZero;
+
+impl Environment for UnknownIsZero {
+    fn constant(&mut self, name: &str, _: Span) -> Result<Number, Fault> {
+        let from_limits =
+            name == "true" || name == "CHAR_BIT" || name.ends_with("_MAX") || name.ends_with("_MIN");
+        Ok(expr::standard_constant(name).filter(|_| from_limits).unwrap_or(Number::Int(0)))
+    }
+
+    fn size_of(&mut self, ty: &Type) -> Result<usize, Fault> {
+        Err(Fault::new(ty.span, "a condition cannot use `sizeof`").help("test `__SIZEOF_POINTER__`"))
+    }
+
+    fn cast(&mut self, value: Number, ty: &Type) -> Result<Number, Fault> {
+        Ok(if let crate::schema::Base::Primitive(to) = ty.base { expr::cast(value, to) } else { value })
+    }
+}

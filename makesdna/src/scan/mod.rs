@@ -1,0 +1,102 @@
+//! Reads headers of both languages into one [`Schema`].
+
+pub(crate) mod c;
+pub(crate) mod rust;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use crate::diagnostic::Fault;
+use crate::input::{Entry, Syntax};
+use crate::rules::Rules;
+use crate::schema::{Header, Schema};
+use crate::source::{FileId, Sources};
+use crate::target::Target;
+
+/// Readers take the pointer size from `ListBase`, so native tables always have one.
+const LIST_BASE: &str = "/// The two ends of a doubly linked list.
+#[repr(C)]
+#[dna(default)]
+pub struct ListBase { pub first: Ptr<c_void>, pub last: Ptr<c_void> }
+";
+
+/// Everything that a scanner adds to.
+pub(crate) struct Scan<'a> {
+    pub sources: &'a mut Sources,
+    pub faults: &'a mut Vec<Fault>,
+    pub schema: Schema,
+    pub rules: Rules,
+    /// So that a header is one file however it is reached.
+    files: HashMap<PathBuf, FileId>,
+}
+
+impl Scan<'_> {
+    pub fn load(&mut self, path: &Path) -> std::io::Result<FileId> {
+        // Blender's rules follow no `#include`, so there a header has only one path.
+        let real = if self.rules.is_blender() { None } else { path.canonicalize().ok() };
+        let key = real.unwrap_or_else(|| path.into());
+        if let Some(&file) = self.files.get(&key) {
+            return Ok(file);
+        }
+        let file = self.sources.load(path)?;
+        self.files.insert(key, file);
+        Ok(file)
+    }
+
+    fn add_header(&mut self, entry: &Entry) -> Result<Syntax, Fault> {
+        let file = match &entry.text {
+            Some(text) => self.sources.add(&entry.path, text),
+            None => self.load(&entry.path).map_err(|cause| entry.unreadable(&cause))?,
+        };
+        let syntax = Syntax::of(&entry.path).ok_or_else(|| {
+            Fault::new(entry.span, format!("cannot tell the language of `{}`", entry.name))
+                .help("a header's name ends in .rs, .h, .hh or .hpp")
+        })?;
+        if self.schema.headers.iter().any(|header| header.file == file) {
+            let fault = Fault::new(entry.span, format!("`{}` is listed twice", entry.name));
+            return Err(fault.help("only its first place counts; remove this one").warning());
+        }
+        let includable = syntax != Syntax::Rust;
+        self.schema.headers.push(Header { name: entry.name.clone(), file, includable });
+        Ok(syntax)
+    }
+}
+
+/// `defines` is the text of the `#define` lines that the user gave.
+pub(crate) fn scan(
+    entries: &[Entry],
+    rules: Rules,
+    target: &Target,
+    defines: &str,
+    sources: &mut Sources,
+    faults: &mut Vec<Fault>,
+) -> Schema {
+    let mut scan = Scan { sources, faults, schema: Schema::default(), rules, files: HashMap::new() };
+    let mut syntaxes = Vec::new();
+    for entry in entries {
+        match scan.add_header(entry) {
+            Ok(syntax) => syntaxes.push(syntax),
+            Err(fault) => scan.faults.push(fault),
+        }
+    }
+    let texts = c::Texts::default();
+    let mut scanner = c::Scanner::new(&texts, &(target.predefined_macros() + defines), &mut scan);
+    for (position, syntax) in syntaxes.into_iter().enumerate() {
+        let file = scan.schema.headers[position].file;
+        match syntax {
+            Syntax::Rust => rust::scan(file, &mut scan),
+            Syntax::C | Syntax::Cxx => scanner.scan(file, syntax, &mut scan),
+        }
+    }
+    scanner.finish(&mut scan);
+    if rules == Rules::Native && scan.schema.structs.iter().all(|entry| entry.name.text != "ListBase") {
+        rust::scan(scan.sources.add(Path::new("<built-in>"), LIST_BASE), &mut scan);
+    }
+
+    // An `#include` can bring a later header's structs forward, but the list decides their order.
+    let Scan { mut schema, .. } = scan;
+    let positions: HashMap<_, _> = schema.headers.iter().zip(0..).map(|(h, at)| (h.file, at)).collect();
+    let position = |file| positions.get(&file).copied().unwrap_or(usize::MAX);
+    schema.structs.sort_by_cached_key(|entry| position(entry.name.span.file));
+    schema
+}

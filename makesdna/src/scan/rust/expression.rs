@@ -1,0 +1,102 @@
+//! Rust's constant expressions, as the schema has them.
+
+use dna_runtime::internal::Number;
+use quote::ToTokens;
+use syn::ext::IdentExt;
+use syn::{GenericArgument, Lit, PathArguments, UnOp};
+
+use super::File;
+use crate::expr::{Binary, Expr, ExprKind, Fill, Unary};
+
+/// The last two segments: `consts::PI` for `std::f32::consts::PI`.
+pub(super) fn path_name(path: &syn::Path) -> String {
+    let names = path.segments.iter().skip(path.segments.len().saturating_sub(2));
+    names.map(|segment| segment.ident.unraw().to_string()).collect::<Vec<_>>().join("::")
+}
+
+impl File {
+    pub fn expression(self, value: &syn::Expr) -> Expr {
+        let span = self.span(value);
+        match self.expression_kind(value) {
+            Some(kind) => Expr::new(kind, span),
+            None => Expr::invalid(span, "this is not a constant that the generator can work out"),
+        }
+    }
+
+    fn expression_kind(self, value: &syn::Expr) -> Option<ExprKind> {
+        let boxed = |inner| Box::new(self.expression(inner));
+        let pair = |a, b| Box::new([self.expression(a), self.expression(b)]);
+        Some(match value {
+            syn::Expr::Lit(literal) => literal_kind(&literal.lit)?,
+            syn::Expr::Path(path) => ExprKind::Name(path_name(&path.path)),
+            syn::Expr::Paren(inner) => self.expression_kind(&inner.expr)?,
+            syn::Expr::Group(inner) => self.expression_kind(&inner.expr)?,
+            syn::Expr::Block(block) => match &block.block.stmts[..] {
+                [syn::Stmt::Expr(inner, None)] => self.expression_kind(inner)?,
+                _ => return None,
+            },
+            syn::Expr::Unary(unary) => match unary.op {
+                UnOp::Neg(_) => ExprKind::Unary(Unary::Negate, boxed(&unary.expr)),
+                UnOp::Not(_) => ExprKind::Unary(Unary::Complement, boxed(&unary.expr)),
+                _ => self.expression_kind(&unary.expr)?,
+            },
+            syn::Expr::Binary(binary) => {
+                let (operator, _) = Binary::parse(&binary.op.to_token_stream().to_string())?;
+                ExprKind::Binary(operator, pair(&binary.left, &binary.right))
+            }
+            syn::Expr::Cast(cast) => ExprKind::Cast(Box::new(self.ty(&cast.ty)), boxed(&cast.expr)),
+            syn::Expr::Array(array) => ExprKind::List(
+                array.elems.iter().map(|item| (None, self.expression(item))).collect(),
+                Fill::Exact,
+            ),
+            syn::Expr::Repeat(repeat) => ExprKind::Repeat(pair(&repeat.expr, &repeat.len)),
+            syn::Expr::Struct(literal) => {
+                let members = literal.fields.iter().map(|field| {
+                    let name = field.member.to_token_stream().to_string();
+                    (Some(name.trim_start_matches("r#").into()), self.expression(&field.expr))
+                });
+                if let Some(rest) = &literal.rest
+                    && !matches!(self.expression_kind(rest)?, ExprKind::Default)
+                {
+                    return None;
+                }
+                ExprKind::List(members.collect(), Fill::RestDefault)
+            }
+            syn::Expr::Call(call) if call.args.is_empty() => {
+                let syn::Expr::Path(function) = &*call.func else { return None };
+                let last = function.path.segments.last()?;
+                match &last.arguments {
+                    PathArguments::AngleBracketed(arguments) if last.ident == "size_of" => {
+                        let GenericArgument::Type(ty) = arguments.args.first()? else { return None };
+                        ExprKind::SizeOf(Box::new(self.ty(ty)))
+                    }
+                    _ if last.ident == "default" || last.ident == "null_mut" || last.ident == "null" => {
+                        ExprKind::Default
+                    }
+                    _ => return None,
+                }
+            }
+            syn::Expr::MethodCall(call) if call.method == "to_radians" => {
+                let factor = ExprKind::Number(Number::Float(1_f64.to_radians()));
+                let sides = [self.expression(&call.receiver), Expr::new(factor, self.span(call))];
+                ExprKind::Binary(Binary::Multiply, Box::new(sides))
+            }
+            _ => return None,
+        })
+    }
+}
+
+fn literal_kind(literal: &Lit) -> Option<ExprKind> {
+    Some(ExprKind::Number(match literal {
+        Lit::Int(number) if number.suffix().starts_with('f') => Number::Float(number.base10_parse().ok()?),
+        Lit::Int(number) => Number::Int(number.base10_parse().ok()?),
+        Lit::Float(number) => Number::Float(number.base10_parse().ok()?),
+        Lit::Bool(value) => Number::Int(value.value.into()),
+        Lit::Byte(byte) => Number::Int(byte.value().into()),
+        Lit::Char(letter) => Number::Int(u32::from(letter.value()).into()),
+        Lit::Str(text) => return Some(ExprKind::Text(text.value().into())),
+        Lit::ByteStr(bytes) => return Some(ExprKind::Text(bytes.value())),
+        Lit::CStr(text) => return Some(ExprKind::Text(text.value().into_bytes())),
+        _ => return None,
+    }))
+}

@@ -1,0 +1,205 @@
+//! What the headers declare, with source positions. Both scanners produce this, and nothing is resolved yet.
+
+use dna_runtime::sdna::{PointerKind, Primitive};
+
+use crate::diagnostic::Fault;
+use crate::expr::Expr;
+use crate::source::{FileId, Sources, Span};
+
+#[derive(Default)]
+pub(crate) struct Schema {
+    /// The include list.
+    pub headers: Vec<Header>,
+    pub structs: Vec<Struct>,
+    pub enums: Vec<Enum>,
+    pub aliases: Vec<Alias>,
+    pub constants: Vec<Constant>,
+    pub opaque: Vec<Opaque>,
+    /// For the trace: each thing that was not stored, and why.
+    pub passed_over: Vec<(Span, &'static str)>,
+}
+
+pub(crate) struct Header {
+    /// As the list spells it.
+    pub name: String,
+    pub file: FileId,
+    /// Whether a C compiler can include it.
+    pub includable: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Name {
+    pub text: String,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) enum Doc {
+    #[default]
+    None,
+    /// A run of C comments, cleaned up only when an output needs it.
+    Comment(Span),
+    Text(String),
+}
+
+#[derive(Default)]
+pub(crate) struct Struct {
+    pub name: Name,
+    pub stored_as: Option<String>,
+    pub doc: Doc,
+    pub members: Vec<Member>,
+    pub pack: Option<usize>,
+    pub derives: Vec<String>,
+    /// A .blend must have it. Its members say so for themselves.
+    pub required: bool,
+    pub c_name: CName,
+    /// Reported only if the struct is stored: one from a header outside the list may not be.
+    pub faults: Vec<Fault>,
+}
+
+/// How C code can refer to a struct.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) enum CName {
+    /// No C header declares it.
+    #[default]
+    Undeclared,
+    /// It has neither a tag nor a typedef.
+    Unnameable,
+    Declared {
+        tagged: bool,
+        /// Empty, or ending in `::`.
+        namespace: String,
+    },
+}
+
+pub(crate) struct Member {
+    pub name: Name,
+    pub stored_as: Option<String>,
+    pub doc: Doc,
+    pub ty: Type,
+    pub default: Option<Expr>,
+    pub required: bool,
+    /// It takes up room in the struct, but is stored as padding.
+    pub skipped: bool,
+    /// It shares its declaration with the member before it, as `b` in `int a, b;`.
+    pub continues: bool,
+    /// Before 2.50, Blender stored `gravity [3]` as two members, `gravity` and `[3]`.
+    pub split: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Type {
+    pub base: Base,
+    /// Outermost first: `*a[2]` is an array, then a pointer.
+    pub layers: Vec<Layer<Expr>>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Base {
+    Primitive(Primitive),
+    Bool,
+    Void,
+    Named(String),
+    /// An error only once a stored member has this type.
+    Unstorable(Fault),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Layer<Length> {
+    Array(Length),
+    /// A raw pointer does not say what kind it is.
+    Pointer(Option<PointerKind>),
+    /// A function that returns the rest.
+    Function,
+}
+
+pub(crate) struct Enum {
+    /// Empty if it only defines constants.
+    pub name: Name,
+    pub doc: Doc,
+    pub storage: EnumStorage,
+    pub items: Vec<EnumItem>,
+    /// Its items are named only as `Enum::Item`.
+    pub scoped: bool,
+    pub default_item: Option<usize>,
+    pub derives: Vec<String>,
+    /// It is checked, and emitted, only if a member uses it or it causes no error.
+    pub weak: bool,
+}
+
+pub(crate) enum EnumStorage {
+    Declared(Type),
+    /// The smallest type of at least this many bytes that holds the items.
+    AtLeast(usize),
+}
+
+pub(crate) struct EnumItem {
+    pub name: Name,
+    pub doc: Doc,
+    /// One more than the item before it, if absent.
+    pub value: Option<Expr>,
+}
+
+pub(crate) struct Alias {
+    pub name: Name,
+    pub doc: Doc,
+    pub ty: Type,
+}
+
+pub(crate) struct Constant {
+    pub name: Name,
+    pub doc: Doc,
+    pub ty: ConstantType,
+    pub value: Expr,
+    /// It gives way to another of its name, and is dropped if it has no value: most macros have none.
+    pub weak: bool,
+}
+
+pub(crate) enum ConstantType {
+    Inferred,
+    /// `usize`, which no member can have.
+    Length,
+    Stored(Type),
+}
+
+/// A type that members can point to but not embed.
+pub(crate) struct Opaque {
+    pub name: Name,
+    pub stored_as: Option<String>,
+    /// Why it cannot be embedded, or `None` for a forward declaration.
+    pub reason: Option<&'static str>,
+}
+
+impl Type {
+    pub fn plain(base: Base, span: Span) -> Self {
+        Self { base, layers: Vec::new(), span }
+    }
+
+    pub fn unstorable(span: Span, message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self::plain(Base::Unstorable(Fault::new(span, message).help(help)), span)
+    }
+
+    /// The same type inside one more layer.
+    pub fn within(mut self, layer: Layer<Expr>) -> Self {
+        self.layers.insert(0, layer);
+        self
+    }
+}
+
+impl Doc {
+    /// The text without comment markers. Lines are separated by `\n`.
+    pub fn text(&self, sources: &Sources) -> String {
+        let span = match self {
+            Self::None => return String::new(),
+            Self::Text(text) => return text.clone(),
+            Self::Comment(span) => *span,
+        };
+        let lines = sources.text(span).lines().map(|line| {
+            let line = line.trim().trim_end_matches("*/").trim_start_matches('/');
+            let line = line.trim_start_matches(['*', '!']).trim_start_matches('<');
+            line.trim_end_matches('*').trim()
+        });
+        lines.filter(|line| !line.starts_with("@stored_as")).collect::<Vec<_>>().join("\n").trim().into()
+    }
+}
