@@ -1,0 +1,42 @@
+//! `cargo xtask makesdna`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use makesdna::{Builder, Format};
+
+use crate::{Outcome, cargo};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// An include list, a header, a folder, or source/blender/makesdna of a Blender tree [default: dna-headers]
+    source: Option<PathBuf>,
+    /// Print the debugSDNA trace: 1 headers, 2 structs and tables, 3 offsets, 4 what is passed over
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(0..=4))]
+    debug: Option<u8>,
+    /// The folder to write into [default: target/dna]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// What to write, out of rust, bin, c and json
+    #[arg(long, value_name = "FORMATS", value_delimiter = ',', default_value = "rust,bin")]
+    emit: Vec<String>,
+    /// Define a macro for C headers
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    defines: Vec<String>,
+    /// Make a gap between members an error, instead of adding padding
+    #[arg(long)]
+    strict: bool,
+}
+
+pub fn makesdna(args: &Args) -> Outcome {
+    let source = args.source.clone().unwrap_or_else(|| cargo::root().join("dna-headers/dna"));
+    let formats = args.emit.iter().map(|name| name.parse()).collect::<Result<Vec<Format>, _>>()?;
+    let out = args.out.clone().unwrap_or_else(|| cargo::target_dir().join("dna"));
+    let mut builder = Builder::new().source(source).out_dir(out).emit(formats).strict(args.strict);
+    builder = args.defines.iter().fold(builder, |builder, definition| builder.define(definition));
+    let summary = args.debug.into_iter().fold(builder, Builder::debug).generate()?;
+    summary.warnings().iter().for_each(|warning| eprintln!("{warning}\n"));
+    // A closed pipe is the reader's choice, not a failure.
+    _ = writeln!(std::io::stdout(), "{summary}");
+    Ok(())
+}
