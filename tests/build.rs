@@ -1,0 +1,14 @@
+//! Generates a module for each schema that the tests and examples use.
+
+use std::path::Path;
+
+const SCHEMAS: &[(&str, &[&str])] = &[("features", &["headers/features.rs", "headers/features.h"])];
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let out = std::env::var("OUT_DIR")?;
+    for (name, headers) in SCHEMAS {
+        let builder = headers.iter().fold(makesdna::Builder::new(), makesdna::Builder::header);
+        builder.out_dir(Path::new(&out).join(name)).generate()?;
+    }
+    Ok(())
+}

@@ -1,0 +1,112 @@
+//! Blender's rules, on headers of our own making.
+
+use std::fs;
+
+use dna_runtime::{PointerSize, Schema};
+use makesdna::Target;
+
+use crate::{builder, members};
+
+fn under(version: &str, text: &str) -> Schema {
+    builder().blender(version.parse().unwrap()).header_text("a.h", text).load().unwrap().schema().clone()
+}
+
+#[test]
+fn the_type_table_starts_as_the_release_has_it() {
+    for (version, rest) in [
+        ("2.49", "void A"),
+        ("2.77", "int64_t uint64_t void A"),
+        ("3.6", "int64_t uint64_t void int8_t A"),
+        ("4.3", "int64_t uint64_t void int8_t raw_data A"),
+    ] {
+        let types = under(version, "struct A { int a; };").types().collect::<Vec<_>>().join(" ");
+        assert_eq!(types, format!("char uchar short ushort int long ulong float double {rest}"));
+    }
+}
+
+#[test]
+fn words_are_dropped_and_types_are_mapped() {
+    let sdna = under(
+        "5.2",
+        "namespace blender { struct ListBase { void *first, *last; };
+         struct A { DNA_DEFINE_CXX_METHODS(A)
+           ListBaseT<struct A> list = {nullptr, nullptr}; bke::Runtime *runtime; float (*rows)[3]; const bool *flags;
+           unsigned short a DNA_DEPRECATED, b; uint32_t c = f(1, 2); char name[/*MAX*/ 2*2], hex[0x4]; }; }",
+    );
+    assert_eq!(
+        members(&sdna, "A"),
+        "ListBase list; bke::Runtime *runtime; float (*rows)(); bool *flags; short a; short b; int c; char name[4]; char hex[4]"
+    );
+}
+
+#[test]
+fn newer_releases_store_enums_and_vectors_as_numbers() {
+    let sdna =
+        under("5.3", "enum E : short { X }; struct A { float3 *p; float4x4 m; float3 v[2]; E e[4]; };");
+    assert_eq!(members(&sdna, "A"), "float *p; float m[4][4]; float v[2][3]; short e[4]");
+}
+
+#[test]
+fn only_cxx_blocks_and_marked_structs_are_left_out() {
+    let sdna = under(
+        "3.6",
+        "#if 0\nstruct Kept { int a; };\n#endif
+         #ifdef __cplusplus\nstruct Cxx { int a; };\n#else\nstruct Else { int a; };\n#endif
+         #\n#\nstruct Marked { long a; };
+         # /* not */\n# /* a marker */\nstruct Commented { int a; };",
+    );
+    assert_eq!(sdna.structs().map(|entry| entry.name()).collect::<Vec<_>>(), ["Kept", "Commented"]);
+}
+
+#[test]
+fn a_named_length_is_looked_up() {
+    assert_eq!(
+        members(&under("3.6", "#define N 4\nenum { M = 8 };\nstruct A { char a[N], b[M]; };"), "A"),
+        "char a[4]; char b[8]"
+    );
+}
+
+#[test]
+fn with_4_byte_pointers_nothing_is_aligned_to_8() {
+    let mut target = Target::host();
+    target.pointer_size = PointerSize::Four;
+    let builder = builder().target(target).blender("2.77".parse().unwrap());
+    let dna = builder.header_text("a.h", "struct A { void *p; double d; };").load().unwrap();
+    assert_eq!(dna.schema().require_struct("A").unwrap().size(), 12);
+}
+
+#[test]
+fn a_tree_gives_version_list_and_renames_and_a_rename_applies_once() {
+    let tree = tempfile::tempdir().unwrap();
+    for (path, text) in [
+        (
+            "blenkernel/BKE_blender_version.h",
+            "#define BLENDER_VERSION_PATCH 1\n#define BLENDER_VERSION 404\n",
+        ),
+        (
+            "CMakeLists.txt",
+            "set(SRC_DNA_INC\n  ${DIR}/makesdna/b.h\n  # ${DIR}/makesdna/gone.h\n  ${DIR}/makesdna/a.h\n)\n",
+        ),
+        ("makesdna/a.h", "struct Strip { struct StripData *data; int channel, pad_rot; };"),
+        ("makesdna/b.h", "struct StripData { int x; };"),
+        (
+            "makesdna/intern/dna_rename_defs.h",
+            "DNA_STRUCT_RENAME(Sequence, Strip)\nDNA_STRUCT_RENAME(Strip, StripData)\nDNA_STRUCT_RENAME_MEMBER(Strip, machine, channel)",
+        ),
+    ] {
+        let path = tree.path().join("source/blender").join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+    let dna = builder().source(tree.path().join("source/blender/makesdna")).load().unwrap();
+    assert_eq!(
+        dna.schema().structs().map(|entry| entry.stored_name()).collect::<Vec<_>>(),
+        ["raw_data", "Strip", "Sequence"]
+    );
+    assert_eq!(members(dna.schema(), "Strip"), "Strip *data; int machine; int pad_rot");
+    let offsets = String::from_utf8(dna.render(makesdna::Output::TypeOffsets).unwrap()).unwrap();
+    assert!(
+        offsets.contains("_SDNA_TYPE_StripData = 1,\n  _SDNA_TYPE_Strip = 2,\n  SDNA_TYPE_MAX = 3"),
+        "{offsets}"
+    );
+}

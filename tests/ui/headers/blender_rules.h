@@ -1,0 +1,8 @@
+struct Light {
+  short kind;
+  void *data;
+};
+
+struct Counter {
+  long count;
+};

@@ -1,0 +1,7 @@
+struct Outer {
+  struct Inner inner;
+};
+
+struct Inner {
+  struct Outer outer[2];
+};

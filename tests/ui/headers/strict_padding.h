@@ -1,0 +1,5 @@
+struct Light {
+  char kind;
+  float power;
+  short samples;
+};
