@@ -37,7 +37,7 @@ pub(crate) struct Name {
 pub(crate) enum Doc {
     #[default]
     None,
-    /// A run of C comments, cleaned up only when an output needs it.
+    /// The C comment beside this declaration, looked up only when an output needs it.
     Comment(Span),
     Text(String),
 }
@@ -190,16 +190,10 @@ impl Type {
 impl Doc {
     /// The text without comment markers. Lines are separated by `\n`.
     pub fn text(&self, sources: &Sources) -> String {
-        let span = match self {
-            Self::None => return String::new(),
-            Self::Text(text) => return text.clone(),
-            Self::Comment(span) => *span,
-        };
-        let lines = sources.text(span).lines().map(|line| {
-            let line = line.trim().trim_end_matches("*/").trim_start_matches('/');
-            let line = line.trim_start_matches(['*', '!']).trim_start_matches('<');
-            line.trim_end_matches('*').trim()
-        });
-        lines.filter(|line| !line.starts_with("@stored_as")).collect::<Vec<_>>().join("\n").trim().into()
+        match self {
+            Self::None => String::new(),
+            Self::Text(text) => text.clone(),
+            Self::Comment(declaration) => crate::scan::c::doc_text(*declaration, sources),
+        }
     }
 }

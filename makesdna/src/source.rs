@@ -36,6 +36,9 @@ impl Span {
 pub(crate) struct SourceFile {
     pub path: PathBuf,
     pub text: Arc<str>,
+    /// For a C header: its comments, and whether any has a tag.
+    pub comments: OnceLock<Vec<Span>>,
+    pub has_tags: OnceLock<bool>,
     line_starts: OnceLock<Vec<usize>>,
 }
 
@@ -64,7 +67,8 @@ impl Sources {
     }
 
     pub fn add(&mut self, path: &Path, text: &str) -> FileId {
-        self.files.push(SourceFile { path: path.into(), text: text.into(), line_starts: OnceLock::new() });
+        let (comments, has_tags, line_starts) = Default::default();
+        self.files.push(SourceFile { path: path.into(), text: text.into(), comments, has_tags, line_starts });
         FileId(self.files.len() as u32 - 1)
     }
 

@@ -12,6 +12,10 @@ use clap::{Parser, Subcommand};
 use commands::{completions, generate, headers, inspect, positional};
 use failure::Outcome;
 
+// A run is short and makes many small allocations, so the system allocator's page faults would dominate it.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const AFTER_HELP: &str = "\
 Blender's own form is accepted too:
   makesdna [--include-file NAME]... dna.c [dna_type_offsets.h dna_verify.c

@@ -42,13 +42,15 @@ pub(crate) fn build_tables(schema: &Schema, layout: &Layout, settings: Settings<
     let (mut owners, mut enums, mut declarator) = (HashMap::new(), HashMap::new(), String::new());
     for (index, placed) in layout.stored() {
         let (entry, stored) = (&schema.structs[index], placed.stored_name.as_str());
-        let owner = owners.insert(stored, &entry.name.text).map(String::as_str);
-        if let Some(owner) = owner.or(builtin.contains(&stored).then_some("a built-in type")) {
-            return Err(Fault::new(
-                entry.name.span,
-                format!("`{}` and {owner} are both stored as `{stored}`", entry.name.text),
-            )
-            .help("give one of them another name"));
+        let clash = match owners.insert(stored, &entry.name.text) {
+            // Already reported as a duplicate.
+            Some(owner) if *owner == entry.name.text => continue,
+            Some(owner) => Some(format!("`{owner}`")),
+            None => builtin.contains(&stored).then(|| "a built-in type".into()),
+        };
+        if let Some(other) = clash {
+            let message = format!("`{}` and {other} are both stored as `{stored}`", entry.name.text);
+            return Err(Fault::new(entry.name.span, message).help("give one of them another name"));
         }
         let note = StructNote {
             name: (entry.name.text != stored).then(|| entry.name.text.as_str().into()),

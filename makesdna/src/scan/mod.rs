@@ -26,6 +26,10 @@ pub(crate) struct Scan<'a> {
     pub faults: &'a mut Vec<Fault>,
     pub schema: Schema,
     pub rules: Rules,
+    /// Macros and enum items are half of Blender's headers, and its generator reads none. Under its rules
+    /// they are read only on a second pass, if the first met a name where it needed a number.
+    pub reads_constants: bool,
+    pub uses_constants: bool,
     /// So that a header is one file however it is reached.
     files: HashMap<PathBuf, FileId>,
 }
@@ -41,6 +45,20 @@ impl Scan<'_> {
         let file = self.sources.load(path)?;
         self.files.insert(key, file);
         Ok(file)
+    }
+
+    fn read_headers(&mut self, syntaxes: &[Syntax], defines: &str) {
+        let texts = c::Texts::default();
+        let mut scanner = c::Scanner::new(&texts, defines, self);
+        for (position, &syntax) in syntaxes.iter().enumerate() {
+            let file = self.schema.headers[position].file;
+            self.uses_constants |= syntax == Syntax::Rust;
+            match syntax {
+                Syntax::Rust => rust::scan(file, self),
+                Syntax::C | Syntax::Cxx => scanner.scan(file, syntax, self),
+            }
+        }
+        scanner.finish(self);
     }
 
     fn add_header(&mut self, entry: &Entry) -> Result<Syntax, Fault> {
@@ -71,7 +89,15 @@ pub(crate) fn scan(
     sources: &mut Sources,
     faults: &mut Vec<Fault>,
 ) -> Schema {
-    let mut scan = Scan { sources, faults, schema: Schema::default(), rules, files: HashMap::new() };
+    let mut scan = Scan {
+        sources,
+        faults,
+        schema: Schema::default(),
+        rules,
+        reads_constants: !rules.is_blender(),
+        uses_constants: false,
+        files: HashMap::new(),
+    };
     let mut syntaxes = Vec::new();
     for entry in entries {
         match scan.add_header(entry) {
@@ -79,16 +105,14 @@ pub(crate) fn scan(
             Err(fault) => scan.faults.push(fault),
         }
     }
-    let texts = c::Texts::default();
-    let mut scanner = c::Scanner::new(&texts, &(target.predefined_macros() + defines), &mut scan);
-    for (position, syntax) in syntaxes.into_iter().enumerate() {
-        let file = scan.schema.headers[position].file;
-        match syntax {
-            Syntax::Rust => rust::scan(file, &mut scan),
-            Syntax::C | Syntax::Cxx => scanner.scan(file, syntax, &mut scan),
-        }
+    let (defines, earlier_faults) = (target.predefined_macros() + defines, scan.faults.len());
+    scan.read_headers(&syntaxes, &defines);
+    if scan.uses_constants && !scan.reads_constants {
+        scan.schema = Schema { headers: std::mem::take(&mut scan.schema.headers), ..Schema::default() };
+        scan.faults.truncate(earlier_faults);
+        scan.reads_constants = true;
+        scan.read_headers(&syntaxes, &defines);
     }
-    scanner.finish(&mut scan);
     if rules == Rules::Native && scan.schema.structs.iter().all(|entry| entry.name.text != "ListBase") {
         rust::scan(scan.sources.add(Path::new("<built-in>"), LIST_BASE), &mut scan);
     }

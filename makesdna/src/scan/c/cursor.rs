@@ -1,6 +1,5 @@
 //! The parser's state, and moving through tokens.
 
-use super::comments::Comments;
 use super::lexer::{Kind, Token};
 use crate::diagnostic::Fault;
 use crate::scan::Scan;
@@ -16,7 +15,6 @@ pub(super) struct Parser<'p, 's, 'a> {
     tokens: &'p [Token<'s>],
     pub position: usize,
     end: Token<'s>,
-    comments: &'p Comments,
     pub scan: &'p mut Scan<'a>,
     pub depth: usize,
     /// The open namespaces, each followed by `::`.
@@ -25,10 +23,10 @@ pub(super) struct Parser<'p, 's, 'a> {
 }
 
 impl<'p, 's, 'a> Parser<'p, 's, 'a> {
-    pub fn new(tokens: &'p [Token<'s>], comments: &'p Comments, scan: &'p mut Scan<'a>) -> Self {
+    pub fn new(tokens: &'p [Token<'s>], scan: &'p mut Scan<'a>) -> Self {
         let end = Token::end(tokens.last().map(|last| last.span).unwrap_or_default());
         let namespace = String::new();
-        Self { tokens, position: 0, end, comments, scan, depth: 0, namespace, skip_next_struct: false }
+        Self { tokens, position: 0, end, scan, depth: 0, namespace, skip_next_struct: false }
     }
 
     pub fn ahead(&self, distance: usize) -> &Token<'s> {
@@ -155,8 +153,9 @@ impl<'p, 's, 'a> Parser<'p, 's, 'a> {
         self.scan.schema.passed_over.push((span, reason));
     }
 
-    pub fn doc(&self, first: Span, last: Span) -> Doc {
-        self.comments.doc(first, last, self.scan.sources)
+    pub fn stored_as(&self, doc: &Doc) -> Option<String> {
+        let Doc::Comment(declaration) = doc else { return None };
+        super::comments::stored_as(*declaration, self.scan.sources)
     }
 
     pub fn is_blender(&self) -> bool {

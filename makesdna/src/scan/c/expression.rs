@@ -180,6 +180,7 @@ impl Parser<'_, '_, '_> {
             return Err(Fault::new(span, format!("cannot call `{last}` in a constant"))
                 .help("write out its result, or define it as a macro"));
         }
+        self.scan.uses_constants = true;
         let name = scope.map_or_else(|| last.into(), |scope| format!("{scope}::{last}"));
         Ok(Expr::new(ExprKind::Name(name), span))
     }

@@ -1,12 +1,11 @@
 //! The top level of a header: finds the declarations that matter and passes over the rest.
 
-use super::comments::stored_as;
 use super::cursor::{Parse, Parser};
 use super::lexer::Kind;
 use super::specifier::{Attributes, Defined};
 use super::structs::unknown_macro;
 use crate::diagnostic::Fault;
-use crate::schema::{Alias, Base, CName, Constant, ConstantType, Opaque, Type};
+use crate::schema::{Alias, Base, CName, Constant, ConstantType, Doc, Opaque, Type};
 
 impl Parser<'_, '_, '_> {
     pub fn items(&mut self) {
@@ -75,7 +74,7 @@ impl Parser<'_, '_, '_> {
         match token.text {
             "typedef" => self.typedef()?,
             "using" if self.ahead(2).text == "=" => {
-                let (name, doc) = (self.ahead(1).name(), self.doc(token.span, token.span));
+                let (name, doc) = (self.ahead(1).name(), Doc::Comment(token.span));
                 self.position += 3;
                 let ty = self.type_name()?;
                 self.scan.schema.aliases.push(Alias { name, doc, ty });
@@ -125,8 +124,8 @@ impl Parser<'_, '_, '_> {
     }
 
     fn forward_declaration(&mut self) {
-        let doc = self.doc(self.peek().span, self.ahead(2).span);
-        if let Some(stored) = stored_as(&doc, self.scan.sources) {
+        let doc = Doc::Comment(self.peek().span.to(self.ahead(2).span));
+        if let Some(stored) = self.stored_as(&doc) {
             let name = self.ahead(1).name();
             self.scan.schema.opaque.push(Opaque { name, stored_as: Some(stored), reason: None });
         }
@@ -177,7 +176,7 @@ impl Parser<'_, '_, '_> {
             }
         }
         let end = self.expect(";");
-        let doc = self.doc(keyword.span, self.previous().span);
+        let doc = Doc::Comment(keyword.span.to(self.previous().span));
         for declarator in declarators {
             let Some(name) = declarator.name else { continue };
             let mut ty = declarator.apply(&specifier.ty);
@@ -217,7 +216,7 @@ impl Parser<'_, '_, '_> {
                 }
                 _ => ConstantType::Inferred,
             };
-            let doc = self.doc(first, self.peek().span);
+            let doc = Doc::Comment(first.to(self.peek().span));
             self.scan.schema.constants.push(Constant { name: name.name(), doc, ty, value, weak: true });
             self.skip_declaration();
             return true;

@@ -18,8 +18,9 @@ use std::sync::Arc;
 
 use super::Scan;
 use crate::input::Syntax;
-use crate::schema::{Constant, ConstantType};
+use crate::schema::{Constant, ConstantType, Doc};
 use crate::source::FileId;
+pub(crate) use comments::doc_text;
 use cursor::Parser;
 use lexer::Token;
 use preprocess::Preprocessor;
@@ -66,16 +67,16 @@ impl<'s> Scanner<'s> {
     pub fn scan(&mut self, file: FileId, syntax: Syntax, scan: &mut Scan<'_>) {
         self.tokens.clear();
         self.preprocessor.run(file, syntax, scan, &mut self.tokens);
-        Parser::new(&self.tokens, &self.preprocessor.comments, scan).items();
+        Parser::new(&self.tokens, scan).items();
     }
 
     /// Makes macros into constants, so that Rust headers and generated code can use them.
     pub fn finish(mut self, scan: &mut Scan<'_>) {
         for name in self.preprocessor.macros.object_names() {
             let Ok(tokens) = self.preprocessor.macros.value_of(name, scan.rules) else { continue };
-            let mut parser = Parser::new(&tokens, &self.preprocessor.comments, scan);
+            let mut parser = Parser::new(&tokens, scan);
             let Some(value) = parser.whole_initializer() else { continue };
-            let doc = parser.doc(name.span, name.span);
+            let doc = Doc::Comment(name.span);
             let ty = ConstantType::Inferred;
             scan.schema.constants.push(Constant { name: name.name(), doc, ty, value, weak: true });
         }

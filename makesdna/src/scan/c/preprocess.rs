@@ -5,7 +5,6 @@ use std::path::Path;
 
 use dna_runtime::internal::Number;
 
-use super::comments::Comments;
 use super::cursor::Parser;
 use super::lexer::{Kind, Token, tokenize};
 use super::macros::Macros;
@@ -23,7 +22,7 @@ const MAX_REREAD_BYTES: usize = 16 << 20;
 
 pub(super) struct Preprocessor<'s> {
     pub macros: Macros<'s>,
-    pub comments: Comments,
+    seen: HashSet<FileId>,
     /// Files that are not read a second time: those with `#pragma once`, or with definitions.
     finished: HashSet<FileId>,
     open: Vec<FileId>,
@@ -46,7 +45,7 @@ impl<'s> Preprocessor<'s> {
     pub fn new(keeper: Keeper<'s>) -> Self {
         Self {
             macros: Macros::new(keeper),
-            comments: Comments::default(),
+            seen: HashSet::new(),
             finished: HashSet::new(),
             open: Vec::new(),
             reread_bytes: 0,
@@ -72,7 +71,7 @@ impl<'s> Preprocessor<'s> {
         let text = self.macros.keeper.keep(scan.sources.file(file).text.clone());
         let lexed = tokenize(text, file);
         scan.faults.extend(lexed.fault);
-        if self.comments.0.insert(file, lexed.comments).is_some() {
+        if !self.seen.insert(file) {
             self.reread_bytes += text.len() + 100;
         }
         self.open.push(file);
@@ -164,6 +163,7 @@ impl<'s> Preprocessor<'s> {
             "elif" | "elifdef" | "elifndef" | "else" => self.branch(line, conditionals, scan)?,
             "endif" => _ = conditionals.pop().ok_or_else(|| unmatched(name))?,
             _ if !active => {}
+            "define" if !scan.reads_constants => scan.schema.passed_over.push((span, "a macro")),
             "define" => self.macros.define(arguments),
             "pragma" if arguments.first().is_some_and(|word| word.text == "once") => {
                 self.finished.insert(span.file);
@@ -237,11 +237,10 @@ impl<'s> Preprocessor<'s> {
         }
         self.macros.expand(&tokens, &mut expanded)?;
         expanded.iter_mut().filter(|t| t.kind == Kind::Frozen).for_each(|t| t.kind = Kind::Word);
-        let condition =
-            Parser::new(&expanded, &self.comments, scan).whole_initializer().ok_or_else(|| {
-                Fault::new(line[0].span.to(line[line.len() - 1].span), "cannot read this condition")
-                    .help("use numbers, macros, `defined` and C's operators")
-            })?;
+        let condition = Parser::new(&expanded, scan).whole_initializer().ok_or_else(|| {
+            Fault::new(line[0].span.to(line[line.len() - 1].span), "cannot read this condition")
+                .help("use numbers, macros, `defined` and C's operators")
+        })?;
         condition.evaluate(&mut UnknownIsZero).map(expr::is_true)
     }
 

@@ -1,6 +1,5 @@
 //! The bodies of structs and enums.
 
-use super::comments::stored_as;
 use super::cursor::{Parse, Parser};
 use super::lexer::{Kind, Token};
 use super::specifier::{Attributes, Defined};
@@ -53,8 +52,8 @@ impl<'s> Parser<'_, 's, '_> {
         mut attributes: Attributes,
     ) -> Parse<Base> {
         let base = Base::Named(name.text.clone());
-        let doc = self.doc(start, self.peek().span);
-        let stored_as = stored_as(&doc, self.scan.sources);
+        let doc = Doc::Comment(start.to(self.peek().span));
+        let stored_as = self.stored_as(&doc);
         let reason = match keyword.text {
             _ if std::mem::take(&mut self.skip_next_struct) => Some("it is marked to be skipped"),
             "class" => Some("it is a class"),
@@ -220,8 +219,8 @@ impl<'s> Parser<'_, 's, '_> {
             }
         }
         self.expect(";")?;
-        let doc = self.doc(first.span, self.previous().span);
-        entry.members[count].stored_as = stored_as(&doc, self.scan.sources);
+        let doc = Doc::Comment(first.span.to(self.previous().span));
+        entry.members[count].stored_as = self.stored_as(&doc);
         entry.members[count..].iter_mut().for_each(|member| member.doc = doc.clone());
         entry.faults.extend(attributes.unsupported);
         packed.extend(attributes.packed);
@@ -283,8 +282,14 @@ impl<'s> Parser<'_, 's, '_> {
         } else if !self.is("{") {
             return Ok(base);
         }
-        let doc = self.doc(start, self.peek().span);
-        let items = if self.eat("{") { self.enum_items()? } else { Vec::new() };
+        let doc = Doc::Comment(start.to(self.peek().span));
+        let mut items = Vec::new();
+        if self.is("{") && !self.scan.reads_constants {
+            self.pass_over(name.span, "the items of an enum");
+            self.skip_tree();
+        } else if self.eat("{") {
+            items = self.enum_items()?;
+        }
         self.attributes(&mut attributes);
         let least = if attributes.packed.is_some() { 1 } else { 4 };
         let storage = declared.map_or(EnumStorage::AtLeast(least), EnumStorage::Declared);
@@ -312,7 +317,7 @@ impl<'s> Parser<'_, 's, '_> {
             if !self.is("}") {
                 self.expect(",")?;
             }
-            let doc = self.doc(name.span, self.previous().span);
+            let doc = Doc::Comment(name.span.to(self.previous().span));
             items.push(EnumItem { name: name.name(), doc, value });
         }
         Ok(items)
