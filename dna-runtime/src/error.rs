@@ -68,7 +68,6 @@ impl Error {
 
     /// Puts the name of a file or member in front of the message.
     #[cold]
-    #[cfg(feature = "std")]
     pub(crate) fn within(mut self, place: impl fmt::Display) -> Self {
         self.0.message = format!("{place}: {}", self.0.message);
         self

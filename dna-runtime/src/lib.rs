@@ -13,15 +13,26 @@ mod error;
 mod member;
 mod nearest;
 mod raw;
+pub mod reconstruct;
 pub mod sdna;
+pub mod value;
 
+#[cfg(feature = "std")]
+pub mod document;
 #[cfg(feature = "std")]
 pub mod file;
 
 pub use bytemuck;
+#[cfg(feature = "std")]
+pub use document::{Document, DocumentView};
 pub use error::{Error, ErrorKind, Result};
+#[cfg(feature = "std")]
+pub use file::File;
 pub use member::{Bool, DnaStruct, Element, ListHead, Ptr, Text};
+#[cfg(feature = "mmap")]
+pub use memmap2;
 pub use sdna::{Endian, PointerSize, Schema, Sdna};
+pub use value::{Value, ValueRef};
 
 /// What generated code and the sibling packages need. It may change in any release.
 #[doc(hidden)]

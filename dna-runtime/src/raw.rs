@@ -44,3 +44,48 @@ macro_rules! __pod {
         };
     };
 }
+
+#[cfg(feature = "std")]
+pub(crate) use buffers::{bytes_with_capacity, out_of_memory, zeroed};
+
+/// Large buffers. Their sizes come from files, so running out of memory is an error, not an abort.
+#[cfg(feature = "std")]
+mod buffers {
+    use alloc::vec::Vec;
+
+    use crate::error::{Error, Result, error};
+
+    pub fn out_of_memory(bytes: usize) -> Error {
+        error!(Limit, "there is not enough memory for {bytes} bytes")
+    }
+
+    pub fn bytes_with_capacity(len: usize) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        bytes.try_reserve_exact(len).map_err(|_| out_of_memory(len))?;
+        prefer_huge_pages(bytes.spare_capacity_mut());
+        Ok(bytes)
+    }
+
+    pub fn zeroed<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>> {
+        let mut values = bytemuck::allocation::try_zeroed_vec(len)
+            .map_err(|()| out_of_memory(len.saturating_mul(size_of::<T>())))?;
+        prefer_huge_pages(&mut values);
+        Ok(values)
+    }
+
+    /// Most of the time that filling fresh memory takes goes to page faults, and a huge page saves 511 of 512.
+    #[cfg(all(target_os = "linux", not(miri)))]
+    fn prefer_huge_pages<T>(buffer: &mut [T]) {
+        const HUGE_PAGE: usize = 2 << 20;
+        let (start, len) = (buffer.as_mut_ptr().cast::<u8>(), size_of_val(buffer));
+        let skipped = start.addr().wrapping_neg() % HUGE_PAGE;
+        let whole = len.saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+        if whole > 0 {
+            // SAFETY: the range lies within `buffer`, and this advice changes no contents. A refusal is harmless.
+            unsafe { libc::madvise(start.wrapping_add(skipped).cast(), whole, libc::MADV_HUGEPAGE) };
+        }
+    }
+
+    #[cfg(not(all(target_os = "linux", not(miri))))]
+    fn prefer_huge_pages<T>(_: &mut [T]) {}
+}

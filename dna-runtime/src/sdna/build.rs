@@ -1,7 +1,7 @@
 //! Builds tables from structs that are already laid out.
 
 use super::notes::{MemberNote, Notes, StructNote};
-use super::{Endian, Enum, Primitive, Sdna, Tables, validate};
+use super::{Endian, Enum, PointerSize, Primitive, Sdna, Tables, validate};
 use crate::error::{Result, error};
 
 /// Numbers names and types in order of first mention, as Blender does.
@@ -89,9 +89,9 @@ impl SdnaBuilder {
     }
 
     /// Validates the tables as the decoder would.
-    pub fn finish(self) -> Result<Sdna> {
+    pub fn finish(self, pointer_size: PointerSize) -> Result<Sdna> {
         self.check_limits()?;
-        let mut sdna = validate::link(self.tables, 0)?;
+        let mut sdna = validate::link(self.tables, 0, pointer_size)?;
         if sdna.members.len() != self.notes.members.len() {
             return Err(error!(Schema, "a member has no name"));
         }

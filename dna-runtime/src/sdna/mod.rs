@@ -119,7 +119,12 @@ impl Sdna {
 
     /// `base` is where `data` starts in its file, for the offsets in errors.
     pub(crate) fn from_data_at(data: &[u8], base: usize) -> Result<Self> {
-        validate::link(Tables::decode(data, base)?, base)
+        Self::from_data_sized(data, base, PointerSize::Eight)
+    }
+
+    /// `likely` counts only for tables without a `ListBase`, which do not say their pointer size.
+    pub(crate) fn from_data_sized(data: &[u8], base: usize, likely: PointerSize) -> Result<Self> {
+        validate::link(Tables::decode(data, base)?, base, likely)
     }
 
     /// Encodes the tables again, to the bytes that they were decoded from.

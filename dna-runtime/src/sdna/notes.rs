@@ -161,6 +161,11 @@ impl Sdna {
         out
     }
 
+    #[cfg(feature = "std")]
+    pub(crate) fn set_default(&mut self, id: StructId, default: Vec<u8>) {
+        self.notes.structs[id.index()].default = Some(default.into());
+    }
+
     /// Adds encoded notes, which start at `base` in their file.
     pub(crate) fn with_notes(mut self, data: &[u8], base: usize) -> Result<Self> {
         let mut reader = Reader::new(data, base, Endian::Little);

@@ -71,7 +71,7 @@ impl Embedded {
     /// The decoded schema.
     pub fn get(&self) -> Schema {
         let decode = || Schema {
-            sdna: Sdna::from_data(self.dna_str)
+            sdna: Sdna::from_data_sized(self.dna_str, 0, super::PointerSize::NATIVE)
                 .and_then(|sdna| sdna.with_notes(self.notes, 0))
                 .expect("generated tables are valid unless dna.rs was edited by hand")
                 .into(),

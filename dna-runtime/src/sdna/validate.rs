@@ -14,11 +14,11 @@ use crate::{Error, Result};
 /// More dimensions than this cannot all exceed 1 in a struct of 65,535 bytes.
 const MAX_RANK: usize = 16;
 
-pub(super) fn link(tables: Tables, base: usize) -> Result<Sdna> {
+pub(super) fn link(tables: Tables, base: usize, likely: PointerSize) -> Result<Sdna> {
     let mut dimensions = Vec::new();
     let declarators = tables.names.iter().map(|n| Declarator::parse(n, &mut dimensions)).collect();
     let sdna = Sdna {
-        pointer_size: PointerSize::Eight,
+        pointer_size: likely,
         declarators,
         dimensions,
         classes: Vec::new(),

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use dna_runtime::internal::{Meaning, MemberNote, Number, SdnaBuilder, StructNote};
 use dna_runtime::sdna::{Enum, Member, PointerKind, Primitive, Struct};
-use dna_runtime::{Endian, Sdna};
+use dna_runtime::{Endian, PointerSize, Sdna};
 use jzon::{JsonValue, object};
 
 use super::Catalog;
@@ -187,7 +187,11 @@ fn tables(json: &JsonValue, laid_out: Option<&Sdna>) -> Result<Sdna, String> {
             builder.member(type_name, text(member, "declarator")?, note);
         }
     }
-    builder.finish().map_err(|cause| cause.to_string())
+    let pointer_size = json["pointer_size"]
+        .as_usize()
+        .and_then(PointerSize::from_bytes)
+        .ok_or("`pointer_size` must be 4 or 8")?;
+    builder.finish(pointer_size).map_err(|cause| cause.to_string())
 }
 
 fn default(entry: Struct<'_>, json: &JsonValue) -> Result<Option<Box<[u8]>>, String> {

@@ -95,7 +95,9 @@ pub(crate) fn build_tables(schema: &Schema, layout: &Layout, settings: Settings<
                 .help("split the headers into separate schemas")
         })?;
     }
-    builder.finish().map_err(|error| Fault::new(None, format!("the headers give invalid tables: {error}")))
+    builder
+        .finish(settings.target.pointer_size)
+        .map_err(|error| Fault::new(None, format!("the headers give invalid tables: {error}")))
 }
 
 fn write_declarator(field: &Field, settings: Settings<'_>, out: &mut String) {

@@ -1,0 +1,141 @@
+//! The first 64 bytes of a save file, and the compression of the rest.
+
+use std::format;
+use std::ops::Range;
+use std::vec::Vec;
+
+use super::{ALIGN, ENTRY_BYTES, MAGIC};
+use crate::error::{Error, ErrorKind, Result};
+use crate::file::compression::{Compression, over_limit};
+use crate::sdna::reader::Reader;
+use crate::sdna::{Endian, PointerSize};
+
+const FORMAT: u64 = 1;
+pub(super) const CHECKSUM_BYTES: usize = 4;
+
+#[derive(Clone)]
+pub(crate) struct Header {
+    pub pointer_size: PointerSize,
+    pub endian: Endian,
+    /// The program's own version number.
+    pub version: u32,
+    /// The length of the whole file, uncompressed.
+    pub len: usize,
+    pub root: u64,
+    /// The highest handle that was ever given out.
+    pub last_handle: u64,
+    pub blocks: usize,
+    pub dna_len: usize,
+    pub notes_len: usize,
+    pub compression: Compression,
+}
+
+impl Header {
+    pub const BYTES: usize = 64;
+
+    pub fn decode(bytes: &[u8]) -> Result<Self> {
+        let head = Reader::new(bytes, 0, Endian::Little).take(Self::BYTES, "the header")?;
+        let field = |at: usize, len: usize| Endian::Little.read(&head[at..at + len]);
+        if field(60, 4) != crc32fast::hash(&head[..60]).into() {
+            return Err(Error::damaged(0, "the header is damaged: its checksum does not match"));
+        }
+        let newer = |at, what: &str| {
+            Error::at(
+                ErrorKind::Unsupported,
+                at,
+                format!("{what}: a newer release of dna-runtime wrote this file"),
+            )
+        };
+        if field(8, 2) != FORMAT {
+            return Err(newer(8, &format!("format version {}", field(8, 2))));
+        }
+        let size = |at, len| {
+            usize::try_from(field(at, len))
+                .map_err(|_| Error::at(ErrorKind::Limit, at, "the file is too large for this build"))
+        };
+        let header = Self {
+            pointer_size: PointerSize::from_bytes(head[10].into())
+                .ok_or_else(|| newer(10, "an unknown pointer size"))?,
+            endian: *[Endian::Little, Endian::Big]
+                .get(usize::from(head[11]))
+                .ok_or_else(|| newer(11, "an unknown byte order"))?,
+            version: field(12, 4) as u32,
+            len: size(16, 8)?,
+            root: field(24, 8),
+            last_handle: field(32, 8),
+            blocks: size(40, 8)?,
+            dna_len: size(48, 4)?,
+            notes_len: size(52, 4)?,
+            compression: *[Compression::None, Compression::Zstd]
+                .get(size(56, 4)?)
+                .ok_or_else(|| newer(56, "an unknown compression"))?,
+        };
+        // In 128 bits, where no sum of these can overflow.
+        let tables = (Self::BYTES as u128 + header.dna_len as u128 + header.notes_len as u128)
+            .next_multiple_of(ALIGN as u128);
+        let least = tables + header.blocks as u128 * ENTRY_BYTES as u128 + CHECKSUM_BYTES as u128;
+        if least > header.len as u128 || header.len % ALIGN != CHECKSUM_BYTES {
+            return Err(Error::damaged(16, "the header's lengths and counts are beyond the file"));
+        }
+        Ok(header)
+    }
+
+    pub(super) fn encode(&self) -> Vec<u8> {
+        let fields = [
+            (2, FORMAT),
+            (1, self.pointer_size.bytes() as u64),
+            (1, (self.endian == Endian::Big).into()),
+            (4, self.version.into()),
+            (8, self.len as u64),
+            (8, self.root),
+            (8, self.last_handle),
+            (8, self.blocks as u64),
+            (4, self.dna_len as u64),
+            (4, self.notes_len as u64),
+            (4, (self.compression == Compression::Zstd).into()),
+        ];
+        let mut bytes = MAGIC.to_vec();
+        bytes.extend(fields.into_iter().flat_map(|(len, value)| value.to_le_bytes().into_iter().take(len)));
+        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+        bytes
+    }
+
+    pub(super) fn data(&self) -> Range<usize> {
+        (Self::BYTES + self.dna_len + self.notes_len).next_multiple_of(ALIGN)..self.index().start
+    }
+
+    pub(super) fn index(&self) -> Range<usize> {
+        let end = self.len - CHECKSUM_BYTES;
+        end - self.blocks * ENTRY_BYTES..end
+    }
+
+    /// The file as it would be without compression, but for the header.
+    pub fn unpack(&self, bytes: Vec<u8>, limit: usize) -> Result<Vec<u8>> {
+        if self.compression == Compression::None {
+            return Ok(bytes);
+        }
+        let (head, rest) = bytes.split_at(Self::BYTES);
+        let intact = rest
+            .split_last_chunk()
+            .filter(|(packed, checksum)| crc32fast::hash(packed).to_le_bytes() == **checksum);
+        let (packed, _) = intact.ok_or_else(|| {
+            Error::damaged(
+                Self::BYTES,
+                "the compressed data is truncated or damaged: its checksum does not match",
+            )
+        })?;
+        if self.len > limit {
+            return Err(over_limit(limit));
+        }
+        self.compression.decompress(head, packed, self.len)
+    }
+
+    /// The way back from `unpack`.
+    pub fn pack(&self, mut bytes: Vec<u8>) -> Result<Vec<u8>> {
+        if self.compression != Compression::None {
+            let packed = self.compression.compress(&bytes[Self::BYTES..])?;
+            bytes = [&bytes[..Self::BYTES], &packed, &crc32fast::hash(&packed).to_le_bytes()].concat();
+        }
+        Ok(bytes)
+    }
+}

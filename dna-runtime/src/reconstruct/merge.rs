@@ -1,0 +1,309 @@
+//! The schema that a document is saved in: one that holds both the file's members and the program's.
+
+use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::string::String;
+use alloc::vec::Vec;
+use alloc::{format, vec};
+
+use super::{Plan, Rules};
+use crate::error::{Result, error};
+use crate::sdna::build::SdnaBuilder;
+use crate::sdna::notes::{Meaning, MemberNote, StructNote};
+use crate::sdna::{
+    Endian, Enum, MAX_NESTING, Member, NATIVE_TYPES, PointerSize, Primitive, Sdna, Struct, StructId,
+};
+
+pub(crate) struct Merge<'a> {
+    pub program: &'a Sdna,
+    pub file: Option<&'a Sdna>,
+    pub pointer_size: PointerSize,
+    pub endian: Endian,
+    /// The stored names of the file's structs that hold data. A conflict in any other loses nothing.
+    pub in_use: &'a BTreeSet<&'a str>,
+    /// Whether the file's version of a member, by stored struct and member name, may be forgotten.
+    pub discards: &'a dyn Fn(&str, &str) -> bool,
+    pub unused: Unused,
+}
+
+/// What becomes of a struct that only the file describes, and that holds no data.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Unused {
+    Keep,
+    Drop,
+}
+
+/// A struct or a member, as the program and the file have it. At least one of them does.
+#[derive(Clone, Copy)]
+struct Both<T> {
+    lead: T,
+    program: Option<T>,
+    file: Option<T>,
+}
+
+struct Merged<'a> {
+    source: Both<Struct<'a>>,
+    fields: Vec<Field<'a>>,
+    size: usize,
+    align: usize,
+    /// The padding after the last field.
+    tail: usize,
+}
+
+struct Field<'a> {
+    source: Both<Member<'a>>,
+    type_name: &'a str,
+    dimensions: Vec<usize>,
+    /// The padding before it.
+    gap: usize,
+}
+
+/// By stored name. `None` marks a struct that is being laid out.
+type Placed<'a> = BTreeMap<&'a str, Option<Merged<'a>>>;
+
+impl Primitive {
+    /// The smallest type that holds every value of both. Of two equal ones that is `self`.
+    pub(crate) fn join(self, other: Self) -> Option<Self> {
+        [self, other].into_iter().chain(Self::ALL).find(|wider| wider.holds(self) && wider.holds(other))
+    }
+}
+
+impl<'a> Merge<'a> {
+    pub fn build(&self) -> Result<Sdna> {
+        let kept = |entry: &Struct<'_>| {
+            self.program.find_stored(entry.stored_name()).is_none()
+                && (self.unused == Unused::Keep || self.in_use.contains(entry.stored_name()))
+        };
+        let all = self.program.structs().chain(self.file.into_iter().flat_map(Sdna::structs).filter(kept));
+        let order: Vec<_> = all.filter(|entry| entry.size() > 0).collect();
+        let (mut placed, mut inner_first) = (Placed::new(), Vec::new());
+        for &entry in &order {
+            self.place(entry, 1, &mut placed, &mut inner_first)?;
+        }
+
+        let mut builder = SdnaBuilder::new(self.endian, &NATIVE_TYPES);
+        for merged in order.iter().filter_map(|entry| placed.get(entry.stored_name())?.as_ref()) {
+            self.write(merged, &mut builder);
+        }
+        let mut sdna = builder.finish(self.pointer_size)?;
+        for merged in inner_first.iter().filter_map(|name| placed.get(name)?.as_ref()) {
+            if let Some((id, default)) = default_of(merged, &sdna) {
+                sdna.set_default(id, default);
+            }
+        }
+        Ok(sdna)
+    }
+
+    /// Returns the size and the alignment.
+    fn place(
+        &self,
+        entry: Struct<'a>,
+        depth: usize,
+        placed: &mut Placed<'a>,
+        inner_first: &mut Vec<&'a str>,
+    ) -> Result<(usize, usize)> {
+        let name = entry.stored_name();
+        match placed.get(name) {
+            Some(Some(merged)) => return Ok((merged.size, merged.align)),
+            None if depth <= MAX_NESTING => placed.insert(name, None),
+            _ => {
+                return Err(error!(
+                    Schema,
+                    "`{name}` would contain itself, with the members of both the file and the program"
+                ));
+            }
+        };
+        let (program, file) =
+            (self.program.find_stored(name), self.file.and_then(|file| file.find_stored(name)));
+        let source = Both { lead: program.unwrap_or(entry), program, file };
+        let limit = match source.lead.note().pack {
+            0 => 8,
+            pack => pack.into(),
+        };
+        let mut merged = Merged { source, fields: Vec::new(), size: 0, align: 1, tail: 0 };
+        for member in self.members(source) {
+            let mut field = self.field(source.lead, member)?;
+            let (size, align) = match (member.lead.embedded(), Primitive::from_name(field.type_name)) {
+                _ if member.lead.is_pointer() => (self.pointer_size.bytes(), self.pointer_size.bytes()),
+                (Some(inner), _) => self.place(inner, depth + 1, placed, inner_first).map_err(|error| {
+                    if depth == 1 {
+                        error.within(format!("cannot save `{}.{}`", entry.name(), member.lead.name()))
+                    } else {
+                        error
+                    }
+                })?,
+                (_, Some(primitive)) => (primitive.size(), primitive.size()),
+                _ => {
+                    return Err(error!(
+                        Schema,
+                        "cannot save `{name}.{}`: its type is unknown",
+                        member.lead.name()
+                    ));
+                }
+            };
+            field.gap = merged.size.wrapping_neg() % align.min(limit);
+            let size = field.dimensions.iter().fold(size, |size, &len| size.saturating_mul(len));
+            merged.size = merged.size.saturating_add(field.gap).saturating_add(size);
+            merged.align = merged.align.max(align.min(limit));
+            if merged.size > usize::from(u16::MAX) + 1 - merged.align {
+                return Err(error!(
+                    Limit,
+                    "cannot save `{name}.{}`: with the file's members the struct passes 65535 bytes",
+                    member.lead.name()
+                ));
+            }
+            merged.fields.push(field);
+        }
+        merged.tail = merged.size.wrapping_neg() % merged.align;
+        merged.size += merged.tail;
+        let measure = (merged.size, merged.align);
+        placed.insert(name, Some(merged));
+        inner_first.push(name);
+        Ok(measure)
+    }
+
+    /// The program's members in its order, with each of the file's others after the one that it followed there.
+    fn members(&self, source: Both<Struct<'a>>) -> Vec<Both<Member<'a>>> {
+        let declared = source.lead.members().filter(|member| !member.note().generated);
+        let Some(program) = source.program else {
+            return declared.map(|lead| Both { lead, program: None, file: Some(lead) }).collect();
+        };
+        let mut members: Vec<_> =
+            declared.map(|lead| Both { lead, program: Some(lead), file: None }).collect();
+        let positions: BTreeMap<_, _> =
+            members.iter().zip(0..).map(|(member, at)| (member.lead.stored_name(), at)).collect();
+        let (mut extras, mut next) = (vec![Vec::new(); members.len() + 1], 0);
+        for member in source.file.into_iter().flat_map(Struct::data_members) {
+            let file = Some(member).filter(|_| !(self.discards)(program.stored_name(), member.stored_name()));
+            match positions.get(member.stored_name()) {
+                Some(&at) => (members[at].file, next) = (file, at + 1),
+                None => extras[next].extend(file.map(|lead| Both { lead, program: None, file })),
+            }
+        }
+        let known = members.into_iter().map(Some).chain([None]);
+        extras.into_iter().zip(known).flat_map(|(extras, member)| extras.into_iter().chain(member)).collect()
+    }
+
+    fn field(&self, owner: Struct<'a>, source: Both<Member<'a>>) -> Result<Field<'a>> {
+        let lead = source.lead;
+        let mut field = Field {
+            source,
+            type_name: lead.stored_type_name(),
+            dimensions: lead.dimensions().into(),
+            gap: 0,
+        };
+        let Some(file) = source.program.and(source.file) else { return Ok(field) };
+        let joined = lead.primitive().zip(file.primitive()).map(|(program, file)| program.join(file));
+        if !file.converts_to(lead) || joined == Some(None) {
+            if self.in_use.contains(owner.stored_name()) {
+                let (owner, name) = (owner.name(), lead.name());
+                return Err(error!(
+                    Schema,
+                    "cannot save `{owner}.{name}`: no type holds both the file's `{}` and the program's `{}`; give the member \
+                     another stored name, or drop the file's values with `discard(\"{owner}\", \"{name}\")`",
+                    file.full_type(),
+                    lead.full_type()
+                ));
+            }
+            field.source.file = None;
+            return Ok(field);
+        }
+        field.type_name = joined.flatten().map_or(field.type_name, |wider| wider.name());
+        if file.dimensions().len() == field.dimensions.len() {
+            field
+                .dimensions
+                .iter_mut()
+                .zip(file.dimensions())
+                .for_each(|(len, &stored)| *len = stored.max(*len));
+        } else if file.count() > lead.count() {
+            field.dimensions = file.dimensions().into();
+        }
+        Ok(field)
+    }
+
+    fn write(&self, merged: &Merged<'a>, builder: &mut SdnaBuilder) {
+        let Both { lead, file, .. } = merged.source;
+        // A build from before a rename knows only the stored name, and must not undo it.
+        let renamed = file
+            .and_then(|file| file.note().name.clone())
+            .filter(|name| self.program.find_struct(name).is_none());
+        let name = lead.note().name.clone().or(renamed);
+        builder.begin_struct(
+            lead.stored_name(),
+            merged.size as u16,
+            StructNote { name, default: None, align: merged.align as u8, ..*lead.note() },
+        );
+
+        let taken: BTreeSet<_> = merged
+            .fields
+            .iter()
+            .flat_map(|field| [field.source.lead.name(), field.source.lead.stored_name()])
+            .collect();
+        let mut pad_names =
+            (0..).map(|number| format!("_pad{number}")).filter(|name| !taken.contains(&**name));
+        let mut pad = |builder: &mut SdnaBuilder, len: usize| {
+            if let Some(name) = (len > 0).then(|| pad_names.next()).flatten() {
+                builder.member(
+                    "char",
+                    &format!("{name}[{len}]"),
+                    MemberNote { generated: true, ..MemberNote::NONE },
+                );
+            }
+        };
+        let program_has = |name: &str| {
+            merged.source.program.is_some_and(|program| program.members().any(|member| member.name() == name))
+        };
+        for field in &merged.fields {
+            pad(builder, field.gap);
+            let Both { lead, program, file } = field.source;
+            let renamed = file.and_then(|file| file.note().name.clone()).filter(|name| !program_has(name));
+            let name = program.and_then(|program| program.note().name.clone()).or(renamed);
+            let note = MemberNote { name, meaning: self.meaning(field, builder), ..*lead.note() };
+            let prefix: String = lead.declarator().chars().take_while(|c| matches!(c, '*' | '(')).collect();
+            let dimensions: String = field.dimensions.iter().map(|len| format!("[{len}]")).collect();
+            let suffix = if lead.is_function_pointer() { ")()" } else { "" };
+            builder.member(
+                field.type_name,
+                &format!("{prefix}{}{dimensions}{suffix}", lead.stored_name()),
+                note,
+            );
+        }
+        pad(builder, merged.tail);
+    }
+
+    fn meaning(&self, field: &Field<'a>, builder: &mut SdnaBuilder) -> Meaning {
+        let Both { lead, file, .. } = field.source;
+        let is_integer = Primitive::from_name(field.type_name).is_some_and(|primitive| !primitive.is_float());
+        match (lead.enumeration().or_else(|| file?.enumeration()), lead.note().meaning) {
+            (Some(known), _) if is_integer => {
+                let versions = self.program.enums().iter().chain(self.file.into_iter().flat_map(Sdna::enums));
+                let (mut items, mut names) = (Vec::new(), BTreeSet::new());
+                for version in versions.filter(|version| version.name == known.name) {
+                    items.extend(version.items.iter().filter(|item| names.insert(&item.0)).cloned());
+                }
+                Meaning::Enum(builder.enumeration(&Enum::new(known.name.clone(), items)))
+            }
+            (_, Meaning::Bool) if file.is_none_or(Member::is_bool) => Meaning::Bool,
+            (_, pointer @ Meaning::Pointer(_)) => pointer,
+            _ => Meaning::Plain,
+        }
+    }
+}
+
+/// Embedded structs' defaults, then the file's over them, then the program's. `None` if all is zero.
+fn default_of(merged: &Merged<'_>, sdna: &Sdna) -> Option<(StructId, Vec<u8>)> {
+    let entry = sdna.find_stored(merged.source.lead.stored_name())?;
+    let mut bytes = vec![0; entry.size()];
+    for member in entry.data_members() {
+        if let Some(inner) = member.embedded().and_then(|inner| inner.note().default.as_deref()) {
+            bytes[member.range()]
+                .chunks_exact_mut(inner.len())
+                .for_each(|element| element.copy_from_slice(inner));
+        }
+    }
+    for version in merged.source.file.into_iter().chain(merged.source.program) {
+        if version.note().default.is_some() || bytes.iter().any(|&byte| byte != 0) {
+            Plan::new(version, entry, Rules::Native).overlay(&version.default_bytes(), &mut bytes);
+        }
+    }
+    bytes.iter().any(|&byte| byte != 0).then_some((entry.id(), bytes))
+}
