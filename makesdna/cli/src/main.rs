@@ -2,6 +2,7 @@
 
 mod commands;
 mod failure;
+mod page;
 mod schema;
 
 use std::io::{BufWriter, Write};

@@ -3,15 +3,17 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use dna_runtime::file::write_atomic;
 use dna_runtime::sdna::Struct;
 
 use crate::failure::Outcome;
+use crate::page;
 use crate::schema::HeaderOptions;
 
 /// Show each struct's members with offset, size, alignment and padding
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  makesdna inspect dna/includefiles.txt\n  makesdna inspect scene.blend --struct Object"
+    after_help = "Examples:\n  makesdna inspect dna/includefiles.txt\n  makesdna inspect scene.blend --struct Object\n  makesdna inspect scene.blend --html layout.html"
 )]
 pub struct Args {
     /// Headers, a dna.bin or dna.json, a .blend, or a save file
@@ -22,6 +24,9 @@ pub struct Args {
     /// Print JSON, in the form of dna.json
     #[arg(long)]
     json: bool,
+    /// Write a self-contained page with search, byte maps and links between types
+    #[arg(long, value_name = "FILE", conflicts_with = "json")]
+    html: Option<PathBuf>,
     #[command(flatten)]
     headers: HeaderOptions,
 }
@@ -33,6 +38,11 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
         args.structs.iter().map(|name| sdna.require_struct(name.trim())).collect::<Result<Vec<_>, _>>()?;
     if structs.is_empty() {
         structs.extend(sdna.structs());
+    }
+    if let Some(path) = &args.html {
+        // Pages get shared, so the title leaves out the folders above the schema.
+        let title = args.schema.file_name().map_or("SDNA".into(), |name| name.to_string_lossy());
+        return Ok(write_atomic(path, page::render(&title, &catalog.json_of(structs)).as_bytes())?);
     }
     if args.json {
         return Ok(out.write_all(catalog.json_of(structs).as_bytes())?);
