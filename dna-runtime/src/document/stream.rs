@@ -28,7 +28,7 @@ impl Document {
             let block = &self.blocks[self.position(pointer.handle())?];
             let route = self.route(block, <[T]>::want(&self.program)?)?;
             let is_whole = |load: &Load<'_>| {
-                self.is_blend() || load.source.len() % (load.plan.from.size * T::WIDTH) == 0
+                self.is_blend() || load.source.len().is_multiple_of(load.plan.from.size * T::WIDTH)
             };
             stream.load =
                 self.load(block, route)?.filter(|load| block.working.get().is_none() && is_whole(load));

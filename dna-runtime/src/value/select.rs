@@ -11,7 +11,6 @@ use crate::error::{Error, Result, error};
 const MAX_WILDCARDS: usize = 16;
 
 /// What a path selects: one value, or with `[*]` a selection for each element.
-#[expect(clippy::large_enum_variant, reason = "a box would allocate for each element")]
 pub enum Selection<'a, 'p> {
     /// The end of the path.
     One(ValueRef<'a>),
