@@ -12,6 +12,18 @@ pub struct VmdHeader {
     pub bone_count: u32,
 }
 
+/// The start of a version 1 file, up to its first bone record.
+#[repr(C, packed)]
+pub struct VmdHeaderV1 {
+    /// `Vocaloid Motion Data file`, then five bytes that vary.
+    #[dna(default = "Vocaloid Motion Data file")]
+    pub signature: Text<30>,
+    /// The model that the motion was made for.
+    pub model: Text<10>,
+    /// How many bone records follow.
+    pub bone_count: u32,
+}
+
 /// The pose of one bone at one frame.
 #[repr(C, packed)]
 pub struct VmdBoneFrame {
@@ -57,6 +69,21 @@ pub struct VmdCameraFrame {
     pub fov: u32,
     /// 1 for an orthographic view.
     pub orthographic: u8,
+}
+
+/// The short camera record that some version 1 files have.
+#[repr(C, packed)]
+pub struct VmdCameraFrameV1 {
+    /// The time, at 30 frames a second.
+    pub frame: u32,
+    /// How far the camera is from its target. In front of it is negative.
+    pub distance: f32,
+    /// The point that it looks at.
+    pub target: [f32; 3],
+    /// Euler angles, in radians.
+    pub rotation: [f32; 3],
+    /// The one curve that leads to this key: x1, x2, y1, y2.
+    pub curve: [u8; 4],
 }
 
 /// The light at one frame.

@@ -14,3 +14,4 @@
 pub mod dna {
     include!(concat!(env!("OUT_DIR"), "/dna.rs"));
 }
+pub mod vmd;

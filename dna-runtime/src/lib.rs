@@ -26,6 +26,8 @@ pub use sdna::{Endian, PointerSize, Schema, Sdna};
 /// What generated code and the sibling packages need. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    #[cfg(feature = "std")]
+    pub use crate::file::atomic::replace;
     pub use crate::member::{ElementKind, debug_enum};
     pub use crate::nearest::{did_you_mean, nearest};
     pub use crate::sdna::build::SdnaBuilder;

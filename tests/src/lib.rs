@@ -1,1 +1,10 @@
 //! Test support.
+
+/// Checks against real files.
+pub mod conformance {
+    pub mod vmd;
+}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/vmd.md")]
+struct VmdManual;

@@ -17,7 +17,8 @@ pub fn write_atomic(path: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
     replace(path.as_ref(), |out| Ok(out.write_all(bytes)?))
 }
 
-pub(crate) fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+/// As [`write_atomic`], for contents that are produced piece by piece.
+pub fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     let attempt = || -> Result<()> {
         let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
         let existing = fs::metadata(&target).ok();

@@ -1,5 +1,5 @@
 //! Containers: .blend files and save files.
 
-mod atomic;
+pub(crate) mod atomic;
 
 pub use atomic::write_atomic;

@@ -9,7 +9,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use commands::{completions, generate, headers, inspect, positional};
+use commands::{completions, generate, headers, inspect, positional, vmd};
 use failure::Outcome;
 
 const AFTER_HELP: &str = "\
@@ -35,6 +35,7 @@ enum Command {
     Generate(generate::Args),
     Inspect(inspect::Args),
     Headers(headers::Args),
+    Vmd(vmd::Args),
     Completions(completions::Args),
 }
 
@@ -47,6 +48,7 @@ fn run(out: &mut dyn Write) -> Outcome {
         Command::Generate(args) => generate::run(&args, out),
         Command::Inspect(args) => inspect::run(&args, out),
         Command::Headers(args) => headers::run(&args, out),
+        Command::Vmd(args) => vmd::run(&args, out),
         Command::Completions(args) => completions::run(&args, out),
     }
 }

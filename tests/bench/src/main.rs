@@ -2,13 +2,14 @@
 
 mod generator;
 mod measure;
+mod vmd;
 
 use std::process::ExitCode;
 
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 type Group = (&'static str, fn() -> Outcome);
 
-const GROUPS: &[Group] = &[("generator", generator::run)];
+const GROUPS: &[Group] = &[("generator", generator::run), ("vmd", vmd::run)];
 
 fn main() -> ExitCode {
     let wanted: Vec<String> = std::env::args().skip(1).collect();

@@ -5,3 +5,4 @@ pub mod generate;
 pub mod headers;
 pub mod inspect;
 pub mod positional;
+pub mod vmd;

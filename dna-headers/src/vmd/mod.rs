@@ -1,0 +1,54 @@
+//! MikuMikuDance motions (`.vmd`), read and written without changing a byte.
+//!
+//! A [`View`] borrows the records from a file's bytes. A [`Motion`] owns them, to edit and save. Its
+//! [`Tracks`] give the pose at any frame. The records are the `Vmd*` structs of [`crate::dna`].
+//!
+//! ```
+//! use dna_headers::dna::VmdBoneFrame;
+//! use dna_headers::vmd::Motion;
+//!
+//! let mut motion = Motion::default();
+//! let name = motion.encoding.encode("センター")?;
+//! motion.bones.push(VmdBoneFrame::new(name, 0));
+//! motion.bones.push(VmdBoneFrame { translation: [0.0, 8.0, 0.0], ..VmdBoneFrame::new(name, 20) });
+//!
+//! let again = Motion::parse(&motion.to_bytes()?)?;
+//! assert_eq!(again.tracks().bone("センター")?.sample(2.5).translation, [0.0, 1.0, 0.0]);
+//! # Ok::<(), dna_runtime::Error>(())
+//! ```
+//!
+//! JSON, CSV and name maps need the `vmd-text` feature.
+
+mod curve;
+mod encoding;
+mod error;
+mod header;
+mod key;
+mod merge;
+mod motion;
+mod plot;
+mod pose;
+mod rename;
+mod section;
+#[cfg(feature = "vmd-text")]
+mod text;
+mod track;
+mod trim;
+mod view;
+mod warning;
+mod write;
+
+pub use curve::{BoneCurves, CameraCurves, Curve, Physics};
+pub use encoding::Encoding;
+pub use header::{Version, is_vmd};
+pub use motion::{Motion, Property};
+pub use pose::{BonePose, CameraPose, LightPose};
+pub use section::Section;
+#[cfg(feature = "vmd-text")]
+pub use text::parse_name_map;
+pub use track::{Track, Tracks};
+pub use view::View;
+pub use warning::{Warning, WarningKind};
+
+/// How many frames make a second.
+pub const FRAMES_PER_SECOND: f64 = 30.0;

@@ -1,0 +1,152 @@
+//! The owned motion.
+
+use std::ops::Range;
+use std::path::Path;
+
+use bytemuck::Pod;
+use dna_runtime::{Bool, Result, Text};
+
+use super::error::within;
+use super::header::MODEL_LEN;
+use super::key::{Key, each_section};
+use super::{Encoding, Section, Version, View, Warning, warning};
+use crate::dna::{VmdBoneFrame, VmdCameraFrame, VmdIkState, VmdLightFrame, VmdMorphFrame, VmdShadowFrame};
+
+/// A motion to build, edit and save. One that was read and not edited is written back byte for byte.
+///
+/// Keys are in file order, which need not be sorted; [`Motion::tracks`] groups and sorts them.
+///
+/// ```
+/// use dna_headers::{dna::VmdMorphFrame, vmd::Motion};
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("blink.vmd");
+/// let mut motion = Motion::default();
+/// motion.model = motion.encoding.encode("初音ミク")?;
+/// motion.morphs.push(VmdMorphFrame { name: motion.encoding.encode("まばたき")?, frame: 5, weight: 1.0 });
+/// motion.save(&path)?;
+/// assert_eq!(Motion::open(&path)?.last_frame(), Some(5));
+/// # Ok::<(), dna_runtime::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Motion {
+    /// The layout to write.
+    pub version: Version,
+    /// The model that the motion was made for.
+    pub model: Text<MODEL_LEN>,
+    /// How names are read as text. A VMD file does not store it, and changing it changes no name's bytes.
+    pub encoding: Encoding,
+    /// The bone keys.
+    pub bones: Vec<VmdBoneFrame>,
+    /// The morph keys.
+    pub morphs: Vec<VmdMorphFrame>,
+    /// The camera keys.
+    pub cameras: Vec<VmdCameraFrame>,
+    /// The light keys.
+    pub lights: Vec<VmdLightFrame>,
+    /// The self-shadow keys.
+    pub shadows: Vec<VmdShadowFrame>,
+    /// The visibility and IK keys.
+    pub properties: Vec<Property>,
+    /// The section that the file ends with, unless a later one has keys. `None` is the header alone.
+    pub last_section: Option<Section>,
+    /// The bytes after the last section.
+    pub tail: Vec<u8>,
+    pub(super) signature_end: Vec<u8>,
+}
+
+/// The model's switches from one frame on.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Property {
+    /// The time, at 30 frames a second.
+    pub frame: u32,
+    /// Whether the model is shown.
+    pub visible: Bool,
+    /// Which IK bones are in use.
+    pub ik: Vec<VmdIkState>,
+}
+
+impl Property {
+    /// Takes over the switches of an earlier key that this one does not mention.
+    pub(super) fn inherit(&mut self, earlier: &Self) {
+        let known: std::collections::HashSet<_> = self.ik.iter().map(VmdIkState::name).collect();
+        self.ik.extend(earlier.ik.iter().filter(|state| !known.contains(&state.name)));
+    }
+}
+
+impl Default for Motion {
+    /// A version 2 motion with all six sections and no keys.
+    fn default() -> Self {
+        Self {
+            version: Version::default(),
+            model: Text::EMPTY,
+            encoding: Encoding::default(),
+            bones: Vec::new(),
+            morphs: Vec::new(),
+            cameras: Vec::new(),
+            lights: Vec::new(),
+            shadows: Vec::new(),
+            properties: Vec::new(),
+            last_section: Some(Section::Property),
+            tail: Vec::new(),
+            signature_end: Vec::new(),
+        }
+    }
+}
+
+impl Motion {
+    /// Reads a file's bytes, as [`View::parse`] does, and copies the records.
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        Ok(View::parse(bytes)?.to_motion())
+    }
+
+    /// Reads a VMD file. An error names the path.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let read = || Self::from_vec(std::fs::read(path)?);
+        read().map_err(|cause| within(format_args!("cannot read {}", path.display()), cause))
+    }
+
+    /// The bone or the morph keys are most of a large file. They keep its buffer, which halves peak memory.
+    fn from_vec(bytes: Vec<u8>) -> Result<Self> {
+        let view = View::parse(&bytes)?;
+        let (bones, morphs) = (view.range(Section::Bone), view.range(Section::Morph));
+        Ok(if bones.len() >= morphs.len() {
+            let rest = view.to_motion_without(Some(Section::Bone));
+            Self { bones: keep_records(bytes, bones), ..rest }
+        } else {
+            let rest = view.to_motion_without(Some(Section::Morph));
+            Self { morphs: keep_records(bytes, morphs), ..rest }
+        })
+    }
+
+    /// How many keys a section has, or `None` if the file ends before it.
+    pub fn count(&self, section: Section) -> Option<usize> {
+        let counts = each_section!([self], |keys| keys.len());
+        let from_here = &counts[section as usize..];
+        (Some(section) <= self.last_section || from_here.iter().any(|&count| count > 0))
+            .then_some(from_here[0])
+    }
+
+    /// The section that a written file ends with.
+    pub(super) fn written_last(&self) -> Option<Section> {
+        Section::ALL.into_iter().rfind(|&section| self.count(section).is_some())
+    }
+
+    /// The frame of the latest key, if there is a key.
+    pub fn last_frame(&self) -> Option<u32> {
+        each_section!([self], |keys| keys.iter().map(Key::time).max()).into_iter().flatten().max()
+    }
+
+    /// What is odd about the motion: cut names, repeated keys, a tail and so on.
+    pub fn warnings(&self) -> Vec<Warning> {
+        warning::find(&self.bones, self)
+    }
+}
+
+fn keep_records<T: Pod>(mut bytes: Vec<u8>, range: Range<usize>) -> Vec<T> {
+    bytes.truncate(range.end);
+    bytes.drain(..range.start);
+    bytemuck::cast_slice_box(bytes.into_boxed_slice()).into_vec()
+}

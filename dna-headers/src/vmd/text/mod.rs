@@ -1,0 +1,16 @@
+//! Motions as JSON and CSV, and name maps.
+//!
+//! Both forms turn a key into a [`row::Row`] of named fields, so `record` lists each key's fields for both.
+
+mod csv_read;
+mod csv_write;
+mod decode;
+mod json_read;
+mod json_write;
+mod name_map;
+mod record;
+mod row;
+mod spreadsheet;
+mod value;
+
+pub use name_map::parse_name_map;

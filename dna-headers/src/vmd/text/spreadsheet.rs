@@ -1,0 +1,136 @@
+//! The habits of spreadsheets: delimiters, formulas and decimal commas.
+
+use std::borrow::Cow;
+
+use csv::{ReaderBuilder, StringRecord};
+use dna_runtime::Result;
+
+use super::decode::line_at;
+use crate::vmd::error::error;
+
+pub(super) const DELIMITERS: [u8; 4] = *b",;\t|";
+
+/// A row that is not blank, a comment or Excel's `sep=` line.
+pub(super) struct Line<'a> {
+    pub cells: StringRecord,
+    text: &'a str,
+    start: usize,
+}
+
+impl Line<'_> {
+    /// Counted on demand: the CSV reader's own count is off after CR and after empty lines.
+    pub fn number(&self) -> usize {
+        let rest = self.text.get(self.start..).unwrap_or_default();
+        line_at(self.text, self.text.len() - rest.trim_start_matches(['\r', '\n']).len())
+    }
+
+    /// The CSV reader takes the rest of the file as the last cell then, which would hide rows.
+    fn has_open_quote(&self) -> bool {
+        let last = self.cells.iter().next_back().filter(|cell| cell.contains(['\r', '\n']));
+        last.is_some_and(|cell| self.text.ends_with(&format!("\"{}", cell.replace('"', "\"\""))))
+    }
+}
+
+pub(super) fn lines(text: &str, delimiter: u8) -> impl Iterator<Item = Result<Line<'_>>> {
+    let reader = ReaderBuilder::new()
+        .has_headers(false)
+        .flexible(true)
+        .delimiter(delimiter)
+        .from_reader(text.as_bytes());
+    reader.into_records().filter_map(move |cells| match cells {
+        Err(cause) => Some(Err(error!(Damaged, "{cause}"))),
+        Ok(cells) => {
+            let start = cells.position().map_or(0, |position| position.byte() as usize);
+            let first = cells.iter().map(trim).find(|cell| !cell.is_empty())?;
+            let skipped = first.starts_with('#') || first.starts_with("sep=");
+            let line = Line { cells, text, start };
+            if line.has_open_quote() {
+                return Some(Err(error!(
+                    Damaged,
+                    "line {}: a quotation mark is never closed",
+                    line.number()
+                )));
+            }
+            (!skipped).then_some(Ok(line))
+        }
+    })
+}
+
+/// Also removes the invisible characters that pasting and joining files leave behind.
+pub(super) fn trim(cell: &str) -> &str {
+    cell.trim_matches(|letter: char| {
+        letter.is_whitespace() || matches!(letter, '\u{FEFF}' | '\u{200B}' | '\u{1A}')
+    })
+}
+
+/// Whether a spreadsheet would run the text as a formula, or turn it into a number, a date or a boolean.
+///
+/// Empty text is guarded too, since an empty cell is a missing value, and so is `#`, which starts a comment.
+fn needs_guard(text: &str) -> bool {
+    let bare = text.trim_start_matches('\'');
+    let active = |letter: char| letter.is_numeric() || "=+-@.#＝＋－＠".contains(letter);
+    bare.is_empty()
+        || bare.starts_with(['\t', '\r', '\n'])
+        || bare.trim_start().starts_with(active)
+        || ["true", "false"].iter().any(|word| bare.eq_ignore_ascii_case(word))
+}
+
+pub(super) fn guard(text: &str) -> Cow<'_, str> {
+    if needs_guard(text) { format!("'{text}").into() } else { text.into() }
+}
+
+pub(super) fn unguard(cell: &str) -> &str {
+    cell.strip_prefix('\'').filter(|text| needs_guard(text)).unwrap_or(cell)
+}
+
+/// Reads numbers with either decimal mark, and notices one that may be a thousands separator instead.
+#[derive(Default)]
+pub(super) struct DecimalMarks {
+    point: Mark,
+    comma: Mark,
+}
+
+#[derive(Default)]
+struct Mark {
+    /// Some number can only be read with this as its decimal mark.
+    proven: bool,
+    /// The first number like `1,250`, and its line.
+    doubtful: Option<(String, usize)>,
+}
+
+impl DecimalMarks {
+    /// The cell as Rust parses it, if it is a number, and otherwise unchanged.
+    pub fn normalize<'a>(&mut self, cell: &'a str, line: &Line<'_>) -> Cow<'a, str> {
+        let cell: Cow<'_, str> =
+            if cell.starts_with('−') { cell.replace('−', "-").into() } else { cell.into() };
+        let Some((whole, fraction)) = cell.split_once(['.', ',']) else { return cell };
+        let is_comma = cell.contains(',');
+        let number = if is_comma { cell.replacen(',', ".", 1) } else { cell.to_string() };
+        if number.parse::<f64>().is_err() {
+            return cell;
+        }
+        let mark = if is_comma { &mut self.comma } else { &mut self.point };
+        let digits = whole.trim_start_matches(['-', '+']);
+        let grouped = (1..=3).contains(&digits.len()) && !digits.starts_with('0') && fraction.len() == 3;
+        if grouped && fraction.bytes().all(|byte| byte.is_ascii_digit()) {
+            mark.doubtful.get_or_insert_with(|| (cell.to_string(), line.number()));
+        } else {
+            mark.proven = true;
+        }
+        number.into()
+    }
+
+    /// Fails if a number's mark is not the one that the rest of the file uses for decimals.
+    pub fn check(&self, delimiter: u8) -> Result<()> {
+        let suspects =
+            [(&self.point, self.comma.proven), (&self.comma, self.point.proven || delimiter == b',')];
+        let suspect = suspects.iter().filter(|(mark, other_is_decimal)| *other_is_decimal && !mark.proven);
+        match suspect.filter_map(|(mark, _)| mark.doubtful.as_ref()).next() {
+            Some((cell, line)) => Err(error!(
+                Value,
+                "line {line}: `{cell}` may be a fraction or have a thousands separator; save numbers without separators"
+            )),
+            None => Ok(()),
+        }
+    }
+}

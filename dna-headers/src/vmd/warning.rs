@@ -1,0 +1,169 @@
+//! What is odd about a motion, but does not stop it being read.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use dna_runtime::{Error, Text};
+
+use super::key::Key;
+use super::section::Count;
+use super::track::group;
+use super::view::{measure, record};
+use super::{Curve, Encoding, Motion, Section};
+use crate::dna::{VmdBoneFrame, VmdIkState};
+
+/// The broad cause of a [`Warning`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum WarningKind {
+    /// A name is cut, padded with spaces, or not text in the chosen encoding.
+    Name,
+    /// A key shares its track and frame with a later one, which wins.
+    Duplicate,
+    /// There are bytes after the last section that could be read.
+    Tail,
+    /// A number or a curve will not play as it was written.
+    Value,
+    /// A name to be replaced is not in the motion.
+    Unmatched,
+    /// Tracks or motions that were apart are now one.
+    Joined,
+}
+
+/// Something that the user should hear about. `Display` gives the sentence.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Warning {
+    kind: WarningKind,
+    message: String,
+    name: Option<String>,
+}
+
+impl Warning {
+    pub(super) fn new(kind: WarningKind, message: String) -> Self {
+        Self { kind, message, name: None }
+    }
+
+    pub(super) fn about(self, name: &str) -> Self {
+        Self { name: Some(name.to_owned()), ..self }
+    }
+
+    /// The name that a [`WarningKind::Name`] or [`WarningKind::Unmatched`] is about.
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    /// The broad cause.
+    pub fn kind(&self) -> WarningKind {
+        self.kind
+    }
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+/// The bone keys come apart from the rest so that a view need not copy them.
+pub(super) fn find(bones: &[VmdBoneFrame], rest: &Motion) -> Vec<Warning> {
+    let mut found = Findings { encoding: rest.encoding, warnings: Vec::new() };
+    found.name("model", &rest.model);
+    found.tracks(bones);
+    found.tracks(&rest.morphs);
+    found.tracks(&rest.cameras);
+    found.tracks(&rest.lights);
+    found.tracks(&rest.shadows);
+    found.tracks(&rest.properties);
+    let ik_names: BTreeSet<_> =
+        rest.properties.iter().flat_map(|key| &key.ik).map(VmdIkState::name).collect();
+    ik_names.iter().for_each(|name| found.name("IK", name));
+
+    const NOT_FINITE: &str = "a number that is not finite";
+    const TOO_HIGH: &str = "a curve coordinate above 127, which counts as 127";
+    let not_finite = |lists: &[&[f32]]| lists.iter().copied().flatten().any(|value| !value.is_finite());
+    let too_high =
+        |curves: &[Curve]| curves.iter().flat_map(|curve| curve.coordinates()).any(|at| at > Curve::END);
+    found.values(bones, NOT_FINITE, |key| not_finite(&[&key.translation(), &key.rotation()]));
+    found.values(&rest.morphs, NOT_FINITE, |key| not_finite(&[&[key.weight]]));
+    found.values(&rest.cameras, NOT_FINITE, |key| {
+        not_finite(&[&[key.distance], &key.target(), &key.rotation()])
+    });
+    found.values(&rest.lights, NOT_FINITE, |key| not_finite(&[&key.color(), &key.direction()]));
+    found.values(&rest.shadows, NOT_FINITE, |key| not_finite(&[&[key.distance]]));
+    found.values(bones, TOO_HIGH, |key| too_high(&key.interpolation().to_array()));
+    found.values(&rest.cameras, TOO_HIGH, |key| too_high(&key.interpolation().to_array()));
+    let unread = "curves in the first 16 bytes alone, so Y, Z and rotation play as straight lines";
+    found.values(bones, unread, VmdBoneFrame::has_unread_curves);
+    found.tail(bones.len(), rest);
+    found.warnings
+}
+
+struct Findings {
+    encoding: Encoding,
+    warnings: Vec<Warning>,
+}
+
+impl Findings {
+    fn name<const N: usize>(&mut self, owner: &str, name: &Text<N>) {
+        let text = self.encoding.decode(name);
+        let fault = match text.find(char::REPLACEMENT_CHARACTER).map(|at| text[at..].chars().count()) {
+            Some(1) => "is cut inside a character".to_owned(),
+            Some(_) => format!("is not {} text; it may be in another encoding", self.encoding),
+            None if text.ends_with(' ') => {
+                "is padded with spaces, which a model's name would need too".to_owned()
+            }
+            None if name.as_bytes().len() == N => format!("fills all {N} bytes, so it may be cut"),
+            None => return,
+        };
+        self.warnings
+            .push(Warning::new(WarningKind::Name, format!("the {owner} name {text:?} {fault}")).about(&text));
+    }
+
+    fn tracks<K: Key>(&mut self, keys: &[K]) {
+        let (section, tracks) = (K::SECTION, group(keys, self.encoding));
+        tracks.iter().for_each(|track| self.name(section.name(), &track.stored_name()));
+        if let Some(first) = tracks.iter().find(|track| track.repeats() > 0) {
+            let repeats: usize = tracks.iter().map(|track| track.repeats()).sum();
+            let place = if section <= Section::Morph {
+                format!(", first in {:?}", first.name())
+            } else {
+                String::new()
+            };
+            let message =
+                format!("duplicate {section} keys: {repeats}{place}; of two on one frame, the later wins");
+            self.warnings.push(Warning::new(WarningKind::Duplicate, message));
+        }
+    }
+
+    fn values<K: Key>(&mut self, keys: &[K], fault: &str, is_odd: impl Fn(&K) -> bool) {
+        let mut odd = keys.iter().enumerate().filter(|(_, key)| is_odd(key));
+        if let Some((index, key)) = odd.next() {
+            let others = match odd.count() {
+                0 => String::new(),
+                more => format!(" (and {more} more)"),
+            };
+            let message = format!("{} key {index} at frame {}{others} has {fault}", K::SECTION, key.time());
+            self.warnings.push(Warning::new(WarningKind::Value, message));
+        }
+    }
+
+    fn tail(&mut self, bone_count: usize, rest: &Motion) {
+        if rest.tail.is_empty() {
+            return;
+        }
+        let section_len = |section| {
+            let count = if section == Section::Bone { bone_count } else { rest.count(section)? };
+            Some(size_of::<Count>() + count * record(section, rest.version).1)
+        };
+        let offset = rest.version.header_len()
+            + Section::ALL.into_iter().filter_map(section_len).sum::<usize>()
+            + rest.properties.iter().map(|key| size_of_val(&key.ik[..])).sum::<usize>();
+        let mut message =
+            format!("a tail of {} bytes at offset {offset} is not read as keys", rest.tail.len());
+        let next = rest.written_last().and_then(Section::next);
+        if let Some(Err(fault)) = next.map(|next| measure(next, rest.version, &rest.tail, offset)) {
+            message += &format!(" ({})", Error::from(fault));
+        }
+        self.warnings.push(Warning::new(WarningKind::Tail, message));
+    }
+}

@@ -1,0 +1,109 @@
+//! `makesdna vmd sample`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use dna_headers::vmd::{Encoding, FRAMES_PER_SECOND, Tracks};
+use serde_json::Value;
+
+use super::file;
+use super::selection::{Selected, Selection};
+use crate::failure::Outcome;
+
+const EXAMPLES: &str = "\
+Without a track, every track is printed.
+
+Examples:
+  makesdna vmd sample dance.vmd --bone センター --frame 12.5
+  makesdna vmd sample camera.vmd --camera --fps 60";
+
+/// Print the pose at a frame, or through the whole motion, as JSON
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, group = clap::ArgGroup::new("time").required(true))]
+pub struct Args {
+    /// A .vmd, .json or .csv
+    file: PathBuf,
+    #[command(flatten)]
+    selection: Selection,
+    /// The time, at 30 frames a second; it may have a fraction
+    #[arg(long, group = "time", value_name = "F", value_parser = finite, allow_negative_numbers = true)]
+    frame: Option<f64>,
+    /// Print an array of N poses a second, from frame 0 to the motion's last key
+    #[arg(long, group = "time", value_name = "N", value_parser = rate, allow_negative_numbers = true)]
+    fps: Option<f64>,
+}
+
+fn finite(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|number: &f64| number.is_finite()).ok_or("a number such as 12.5 is needed")
+}
+
+fn rate(text: &str) -> Result<f64, &'static str> {
+    finite(text).ok().filter(|rate| (1e-3..=1e4).contains(rate)).ok_or("a rate from 0.001 to 10000 is needed")
+}
+
+pub fn run(args: &Args, encoding: Encoding, out: &mut dyn Write) -> Outcome {
+    let motion = file::read(&args.file, encoding)?;
+    let tracks = motion.tracks();
+    let selected = args.selection.find(&tracks)?;
+    let members = |frame| selected.map_or_else(|| every_pose(&tracks, frame), |track| pose(track, frame));
+    let Some(fps) = args.fps else {
+        return Ok(writeln!(out, "{{{}}}", members(args.frame.unwrap_or_default()))?);
+    };
+    // Rounded up, so that the last sample has the final pose.
+    let steps = (f64::from(motion.last_frame().unwrap_or(0)) * fps / FRAMES_PER_SECOND - 1e-9).ceil() as u64;
+    for step in 0..=steps {
+        let frame = step as f64 * FRAMES_PER_SECOND / fps;
+        write!(out, "{}\n  {{\"frame\": {frame}, {}}}", if step == 0 { '[' } else { ',' }, members(frame))?;
+    }
+    Ok(writeln!(out, "\n]")?)
+}
+
+/// Printed from 32 bits, since a JSON value would widen 0.1 to 0.10000000149011612.
+fn number(value: f32) -> String {
+    if value.is_finite() { format!("{value:?}") } else { format!("\"{value}\"") }
+}
+
+fn array(values: &[f32]) -> String {
+    format!("[{}]", values.iter().copied().map(number).collect::<Vec<_>>().join(", "))
+}
+
+/// The members of a JSON object, without its braces.
+fn pose(track: Selected<'_>, frame: f64) -> String {
+    match track {
+        Selected::Bone(track) => {
+            let pose = track.sample(frame);
+            format!(r#""translation": {}, "rotation": {}"#, array(&pose.translation), array(&pose.rotation))
+        }
+        Selected::Morph(track) => format!(r#""weight": {}"#, number(track.sample(frame))),
+        Selected::Camera(track) => {
+            let pose = track.sample(frame);
+            let (distance, target, rotation) =
+                (number(pose.distance), array(&pose.target), array(&pose.rotation));
+            let (fov, orthographic) = (number(pose.fov), pose.orthographic);
+            format!(
+                r#""distance": {distance}, "target": {target}, "rotation": {rotation}, "fov": {fov}, "orthographic": {orthographic}"#
+            )
+        }
+        Selected::Light(track) => {
+            let pose = track.sample(frame);
+            format!(r#""color": {}, "direction": {}"#, array(&pose.color), array(&pose.direction))
+        }
+    }
+}
+
+/// Named tracks are arrays, because two names can differ in their bytes and still read alike.
+fn every_pose(tracks: &Tracks<'_>, frame: f64) -> String {
+    let named = |name: &str, track| format!(r#"{{"name": {}, {}}}"#, Value::from(name), pose(track, frame));
+    let single =
+        |track: Option<_>| track.map_or("null".to_owned(), |track| format!("{{{}}}", pose(track, frame)));
+    let bones: Vec<_> = tracks.bones.iter().map(|track| named(track.name(), Selected::Bone(track))).collect();
+    let morphs: Vec<_> =
+        tracks.morphs.iter().map(|track| named(track.name(), Selected::Morph(track))).collect();
+    let camera = single(tracks.camera.as_ref().map(Selected::Camera));
+    let light = single(tracks.light.as_ref().map(Selected::Light));
+    format!(
+        r#""bone": [{}], "morph": [{}], "camera": {camera}, "light": {light}"#,
+        bones.join(", "),
+        morphs.join(", ")
+    )
+}

@@ -1,0 +1,98 @@
+//! A 100 MB motion, beside a plain copy and `mmd-anim-format`.
+
+use std::hint::black_box;
+use std::path::Path;
+use std::process::Command;
+
+use dna_headers::dna::VmdBoneFrame;
+use dna_headers::vmd::{Motion, View};
+use mmd_anim_format::vmd::{export_vmd_animation, import_vmd_motion, parse_vmd_animation};
+
+use crate::Outcome;
+use crate::measure::{at_most, peak_memory, race, time};
+
+const FILE_LEN: usize = 100_000_000;
+const BONES: usize = 200;
+/// One view takes less time than reading the clock does.
+const VIEWS: u32 = 100_000;
+
+fn dance(keys: usize) -> Outcome<Motion> {
+    let mut motion = Motion::default();
+    let names = (0..BONES)
+        .map(|bone| motion.encoding.encode(&format!("右腕{bone}")))
+        .collect::<Result<Vec<_>, _>>()?;
+    motion.bones.extend((0..keys).map(|index| {
+        let (sine, cosine) = (index as f32 * 0.01).sin_cos();
+        let key = VmdBoneFrame::new(names[index % BONES], (index / BONES) as u32);
+        VmdBoneFrame { translation: [sine, cosine, 0.0], rotation: [0.0, sine, 0.0, cosine], ..key }
+    }));
+    Ok(motion)
+}
+
+fn view_time(bytes: &[u8]) -> f64 {
+    let count = || View::parse(black_box(bytes)).expect("the file is whole").bones().len();
+    time(|| (0..VIEWS).map(|_| count()).sum::<usize>()) / f64::from(VIEWS)
+}
+
+pub fn run() -> Outcome {
+    let motion = dance(FILE_LEN / size_of::<VmdBoneFrame>())?;
+    let (bytes, small) = (motion.to_bytes()?, dance(10)?.to_bytes()?);
+    let theirs = parse_vmd_animation(&bytes)?;
+    if theirs.bone_frames.len() != motion.bones.len() || Motion::parse(&bytes)?.to_bytes()? != bytes {
+        return Err("the two readers do not find the same keys".into());
+    }
+
+    let [copy, ours, full, raw] = race(
+        "Parse 100 MB into an owned motion",
+        9,
+        [
+            ("copy", &mut || time(|| bytes.clone())),
+            ("Motion::parse", &mut || time(|| Motion::parse(&bytes))),
+            ("mmd-anim-format parse_vmd_animation", &mut || time(|| parse_vmd_animation(&bytes))),
+            ("mmd-anim-format import_vmd_motion", &mut || time(|| import_vmd_motion(&bytes))),
+        ],
+    );
+    at_most("over a copy", ours / copy, 1.3);
+    at_most("over the peer's faster reader", ours / full.min(raw), 1.0 / 3.0);
+
+    let [few, many] = race(
+        "A borrowed view",
+        9,
+        [("10 bone keys", &mut || view_time(&small)), ("100 MB", &mut || view_time(&bytes))],
+    );
+    at_most("100 MB over 10 keys", many / few, 1.5);
+
+    let [copy, ours, _] = race(
+        "Write 100 MB to memory",
+        9,
+        [
+            ("copy", &mut || time(|| bytes.clone())),
+            ("Motion::to_bytes", &mut || time(|| motion.to_bytes())),
+            ("mmd-anim-format export_vmd_animation", &mut || time(|| export_vmd_animation(&theirs))),
+        ],
+    );
+    at_most("over a copy", ours / copy, 1.3);
+
+    let folder = tempfile::tempdir()?;
+    motion.save(folder.path().join("dance.vmd"))?;
+    memory(folder.path(), bytes.len() as f64)
+}
+
+fn memory(folder: &Path, file_len: f64) -> Outcome {
+    println!("\nPeak memory over the file's size, whole process");
+    let program =
+        std::env::current_exe()?.with_file_name(format!("makesdna{}", std::env::consts::EXE_SUFFIX));
+    for (name, output) in [("info", None), ("convert", Some("copy.vmd")), ("convert", Some("dance.json"))] {
+        let mut command = Command::new(&program);
+        command
+            .args(["vmd", name])
+            .arg(folder.join("dance.vmd"))
+            .args(output.map(|output| folder.join(output)));
+        at_most(
+            &format!("vmd {name} dance.vmd {}", output.unwrap_or_default()),
+            peak_memory(&command)? / file_len,
+            2.0,
+        );
+    }
+    Ok(())
+}
