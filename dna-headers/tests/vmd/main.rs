@@ -1,1 +1,8 @@
-//! x
+//! The VMD library, on files of our own making.
+
+mod binary;
+mod editing;
+mod fixture;
+mod mutation;
+mod sampling;
+mod text;
