@@ -19,6 +19,7 @@
 //!
 //! JSON, CSV and name maps need the `vmd-text` feature.
 
+mod copy;
 mod curve;
 mod encoding;
 mod error;

@@ -7,7 +7,7 @@ use crate::dna::{VmdBoneFrame, VmdCameraFrame, VmdLightFrame, VmdMorphFrame};
 
 const WIDTH: f64 = 900.0;
 const LEFT: f64 = 84.0;
-const RIGHT: f64 = WIDTH - 90.0;
+const RIGHT: f64 = WIDTH - 104.0;
 const TITLE_HEIGHT: f64 = 56.0;
 const PANEL_HEIGHT: f64 = 190.0;
 /// The room under a panel for its frame axis.
@@ -17,6 +17,8 @@ const SAMPLES: u32 = 720;
 const MOST_DOTS: usize = 240;
 /// Red, green and blue as on a 3D gizmo, in shades that differ under colour blindness too.
 const COLORS: [&str; 4] = ["#d55e00", "#009e73", "#0072b2", "#555555"];
+/// Later lines have gaps, so that those under them show where values are equal.
+const DASHES: [&str; 4] = ["none", "12 4", "5 4", "2 4"];
 const XYZ: &[&str] = &["x", "y", "z"];
 
 /// The label of the value axis, and the names of the lines.
@@ -171,7 +173,8 @@ impl<'a> Chart<'a> {
         writeln!(f, r#"<text transform="translate(20 {y}) rotate(-90)" text-anchor="middle">{label}</text>"#)
     }
 
-    fn line(&self, f: &mut fmt::Formatter<'_>, column: usize, color: &str, values: &Axis) -> fmt::Result {
+    fn line(&self, f: &mut fmt::Formatter<'_>, column: usize, style: usize, values: &Axis) -> fmt::Result {
+        let (color, dashes) = (COLORS[style], DASHES[style]);
         let (mut path, mut dots, mut pen) = (String::new(), String::new(), 'M');
         for (frame, row) in &self.samples {
             if !row[column].is_finite() {
@@ -188,7 +191,7 @@ impl<'a> Chart<'a> {
         }
         writeln!(
             f,
-            r#"<path d="{path}" fill="none" stroke="{color}" stroke-width="1.6" stroke-linejoin="round"/>"#
+            r#"<path d="{path}" fill="none" stroke="{color}" stroke-width="1.6" stroke-dasharray="{dashes}"/>"#
         )?;
         writeln!(f, r#"<g fill="{color}">{dots}</g>"#)
     }
@@ -213,11 +216,15 @@ impl fmt::Display for Chart<'_> {
                 Axis::around(self.samples.iter().flat_map(|(_, row)| &row[columns.clone()]).copied());
             writeln!(f, r#"<g transform="translate(0 {})">"#, top(index))?;
             self.axes(f, label, &values)?;
-            for (position, (name, color)) in lines.iter().zip(COLORS).enumerate() {
-                self.line(f, first + position, color, &values)?;
+            for (position, name) in lines.iter().enumerate() {
+                let (color, dashes) = (COLORS[position], DASHES[position]);
+                self.line(f, first + position, position, &values)?;
                 let (x, y) = (RIGHT + 10.0, 12 + 20 * position);
-                writeln!(f, r#"<path d="M{x} {y}h16" stroke="{color}" stroke-width="3"/>"#)?;
-                writeln!(f, r#"<text x="{}" y="{}">{name}</text>"#, x + 22.0, y + 4)?;
+                writeln!(
+                    f,
+                    r#"<path d="M{x} {y}h24" stroke="{color}" stroke-width="2" stroke-dasharray="{dashes}"/>"#
+                )?;
+                writeln!(f, r#"<text x="{}" y="{}">{name}</text>"#, x + 30.0, y + 4)?;
             }
             writeln!(f, "</g>")?;
             first = columns.end;

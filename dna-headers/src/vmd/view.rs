@@ -8,7 +8,7 @@ use dna_runtime::{DnaStruct, Error, Result, Text};
 use super::error::error;
 use super::header::{Header, MODEL_LEN};
 use super::section::Count;
-use super::{Motion, Property, Section, Version, Warning, warning};
+use super::{Motion, Property, Section, Version, Warning, copy, warning};
 use crate::dna::{
     VmdBoneFrame, VmdCameraFrame, VmdCameraFrameV1, VmdIkState, VmdLightFrame, VmdMorphFrame,
     VmdPropertyFrame, VmdShadowFrame,
@@ -178,7 +178,7 @@ impl<'a> View<'a> {
         warning::find(self.bones(), &self.to_motion_without(Some(Section::Bone)))
     }
 
-    /// Copies the records.
+    /// Copies the records. A section of 16 MiB or more is copied by up to four threads.
     pub fn to_motion(&self) -> Motion {
         self.to_motion_without(None)
     }
@@ -194,8 +194,8 @@ impl<'a> View<'a> {
             version: self.version(),
             model: self.model(),
             encoding: Default::default(),
-            bones: if skipped == Some(Section::Bone) { Vec::new() } else { self.bones().to_vec() },
-            morphs: if skipped == Some(Section::Morph) { Vec::new() } else { self.morphs().to_vec() },
+            bones: if skipped == Some(Section::Bone) { Vec::new() } else { copy::to_vec(self.bones()) },
+            morphs: if skipped == Some(Section::Morph) { Vec::new() } else { copy::to_vec(self.morphs()) },
             cameras: self.cameras().collect(),
             lights: self.lights().to_vec(),
             shadows: self.shadows().to_vec(),

@@ -109,9 +109,7 @@ impl Findings {
         let fault = match text.find(char::REPLACEMENT_CHARACTER).map(|at| text[at..].chars().count()) {
             Some(1) => "is cut inside a character".to_owned(),
             Some(_) => format!("is not {} text; it may be in another encoding", self.encoding),
-            None if text.ends_with(' ') => {
-                "is padded with spaces, which a model's name would need too".to_owned()
-            }
+            None if text != text.trim() => "is padded with spaces, so it may not match".to_owned(),
             None if name.as_bytes().len() == N => format!("fills all {N} bytes, so it may be cut"),
             None => return,
         };

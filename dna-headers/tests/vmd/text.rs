@@ -90,7 +90,7 @@ fn csv_is_read_as_spreadsheets_save_it() {
     for text in [
         "sep=;\r\ntype;name;frame;weight\r\n;;;\r\n\r\nmorph;あ;3;1,125\r\n",
         "My lips\n\nType\tName\tFrame\tWeight\t# why\t\nMorph\tあ\t3.0\t1.125\tloud\t\n",
-        "weight, frame, name, type\r1.125, 3, あ, morph",
+        "weight, frame, name, type, Notes\r1.125, 3, あ, morph, loud",
         "type,name,frame,weight\n\"morph\",\"あ\",\"3,0\",\"1,125\"\n",
     ] {
         let motion = from_csv(text).unwrap();
@@ -135,7 +135,7 @@ fn a_name_map_is_read_in_every_common_form() {
     for text in [
         "head,頭\nneck,首",
         "Old name;New name\r\n\r\nhead;頭\r\n;\r\nneck;首\r\n",
-        "to\tfrom\n頭\thead\n首\tneck\n",
+        "to\tnotes\tfrom\n頭\ta, b\thead\n首\t\tneck\n",
         "# upper body\nhead = 頭\nneck = 首\n",
         r#"{"head": "頭", "neck": "首"}"#,
     ] {

@@ -1,6 +1,7 @@
 //! Compares sampled poses with those of `mmd-anim-format` and `mmd-anim-runtime`: `vmd-oracle DATA_FOLDER`.
 //!
-//! The peer parses the same bytes itself. Its input is adapted in one way, which `cameras` explains.
+//! The peer parses the same bytes itself. Where it departs from the format, a comment here says how that is met:
+//! the order of camera curve bytes, cuts in the light, repeated frames, and its coarse curve solver.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -14,21 +15,34 @@ use mmd_anim_runtime::{BoneIndex, BoneInit, ModelArena, MorphIndex};
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 
 const TOLERANCE: f32 = 1e-3;
+/// The peer halves a curve's parameter 12 times and a curve's slope is at most 3, so its weight can be off by this.
+const PEER_WEIGHT_ERROR: f32 = 3.0 / (2 << 12) as f32;
 
 #[derive(Default)]
 struct Tally {
     poses: usize,
+    /// How many differ by more than the plain tolerance.
+    coarse: usize,
     worst: f32,
+    limit: f32,
     disagreements: Vec<String>,
 }
 
 impl Tally {
+    /// `curved` lists, for each key, the values that follow curves. Their largest move scales the peer's error.
+    fn expect_moves(&mut self, curved: impl Iterator<Item = Vec<f32>>) {
+        let keys: Vec<_> = curved.collect();
+        let moves = keys.windows(2).flat_map(|pair| pair[0].iter().zip(&pair[1]).map(|(a, b)| (a - b).abs()));
+        self.limit = TOLERANCE.max(moves.fold(0.0, f32::max) * PEER_WEIGHT_ERROR);
+    }
+
     fn compare(&mut self, track: &str, frame: f32, ours: &[f32], theirs: &[f32]) {
         let gaps = ours.iter().zip(theirs).map(|(a, b)| (a - b).abs());
         let gap = gaps.max_by(f32::total_cmp).unwrap_or(f32::NAN);
         self.poses += 1;
+        self.coarse += usize::from(gap > TOLERANCE);
         self.worst = self.worst.max(gap);
-        if gap > TOLERANCE || gap.is_nan() {
+        if gap > self.limit || gap.is_nan() {
             self.disagreements
                 .push(format!("{track} at frame {frame}: {ours:?}, but the peer has {theirs:?}"));
         }
@@ -65,6 +79,7 @@ fn model_tracks(bytes: &[u8], tracks: &Tracks<'_>, tally: &mut Tally) -> Outcome
     }
     for theirs in clip.bone_tracks() {
         let ours = &tracks.bones[theirs.bone.0 as usize];
+        tally.expect_moves(ours.keys().iter().map(|key| key.translation().into()));
         for frame in probes(ours.keys().iter().map(|key| key.frame)) {
             let (pose, (translation, rotation)) =
                 (ours.sample(frame.into()), theirs.track.sample(frame).ok_or("no keys")?);
@@ -74,6 +89,7 @@ fn model_tracks(bytes: &[u8], tracks: &Tracks<'_>, tally: &mut Tally) -> Outcome
             tally.compare(ours.name(), frame, &[&pose.translation[..], &pose.rotation].concat(), &theirs);
         }
     }
+    tally.limit = TOLERANCE;
     for theirs in clip.morph_tracks() {
         let ours = &tracks.morphs[theirs.morph.0 as usize];
         for frame in probes(ours.keys().iter().map(|key| key.frame)) {
@@ -99,6 +115,10 @@ fn scene_tracks(bytes: &[u8], tracks: &Tracks<'_>, tally: &mut Tally) -> Outcome
     let parsed = peer::parse_vmd_animation(bytes)?;
     if let Some(ours) = &tracks.camera {
         let keys = cameras(parsed.camera_frames);
+        tally.expect_moves(
+            keys.iter()
+                .map(|key| [&key.position[..], &key.rotation, &[key.distance, key.fov as f32]].concat()),
+        );
         for frame in probes(ours.keys().iter().map(|key| key.frame)) {
             let (a, b) =
                 (ours.sample(frame.into()), peer::sample_vmd_camera_frames(&keys, frame).ok_or("no camera")?);
@@ -108,7 +128,13 @@ fn scene_tracks(bytes: &[u8], tracks: &Tracks<'_>, tally: &mut Tally) -> Outcome
         }
     }
     if let Some(ours) = &tracks.light {
-        for frame in probes(ours.keys().iter().map(|key| key.frame)) {
+        tally.limit = TOLERANCE;
+        // The peer cuts between light keys one frame apart too, where we keep to a straight line.
+        let has_key = |frame: f32| ours.keys().iter().any(|key| key.frame as f32 == frame);
+        let in_cut = |frame: &f32| frame.fract() != 0.0 && has_key(frame.floor()) && has_key(frame.ceil());
+        for frame in
+            probes(ours.keys().iter().map(|key| key.frame)).into_iter().filter(|frame| !in_cut(frame))
+        {
             let theirs = peer::sample_vmd_light_frames(&parsed.light_frames, frame).ok_or("no light")?;
             let pose = ours.sample(frame.into());
             tally.compare(
@@ -122,11 +148,13 @@ fn scene_tracks(bytes: &[u8], tracks: &Tracks<'_>, tally: &mut Tally) -> Outcome
     Ok(())
 }
 
-/// Bent curves on every channel, camera cuts, repeated frames and turns past a half, which few real files have.
+/// Bent curves on every channel, camera cuts and turns past a half, which few real files have.
+///
+/// No frame is repeated, because the peer runs up to the earlier of two such keys and leaves from the later.
 fn made_up() -> Outcome<Vec<u8>> {
     let mut motion = Motion::default();
     let name = motion.encoding.encode("センター")?;
-    let frames = [0, 7, 8, 30, 30, 31, 32, 60, 45, 100];
+    let frames = [0, 7, 8, 30, 31, 32, 60, 45, 100];
     for (index, frame) in (0_u32..).zip(frames) {
         let wave = |phase: u32| ((index * 7 + phase) as f32 * 1.3).sin();
         let curve = |channel: u32| {
@@ -165,7 +193,8 @@ fn check(name: &str, bytes: &[u8]) -> Outcome<usize> {
     let tracks = motion.tracks();
     model_tracks(bytes, &tracks, &mut tally)?;
     scene_tracks(bytes, &tracks, &mut tally)?;
-    println!("{name:<40} {:>6} poses, largest difference {:.1e}", tally.poses, tally.worst);
+    let Tally { poses, coarse, worst, .. } = tally;
+    println!("{name:<40} {poses:>6} poses, {coarse:>3} over {TOLERANCE}, largest difference {worst:.1e}");
     tally.disagreements.iter().take(5).for_each(|line| eprintln!("error: {name}: {line}"));
     Ok(tally.disagreements.len())
 }
@@ -192,7 +221,9 @@ fn main() -> ExitCode {
     };
     match run(Path::new(&folder)) {
         Ok(0) => return ExitCode::SUCCESS,
-        Ok(count) => eprintln!("error: {count} poses differ by more than {TOLERANCE}"),
+        Ok(count) => {
+            eprintln!("error: {count} poses differ by more than {TOLERANCE} and the peer's own error")
+        }
         Err(cause) => eprintln!("error: {}: {cause}", folder.display()),
     }
     ExitCode::FAILURE

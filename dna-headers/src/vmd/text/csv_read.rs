@@ -18,6 +18,8 @@ use crate::vmd::{Encoding, Motion, Section};
 
 /// How many rows of titles and notes may come before the column names.
 const MOST_TITLE_ROWS: usize = 50;
+/// Columns with these names are the user's own. Any other unknown name may be a typo that would lose values.
+const NOTES: [&str; 8] = ["note", "comment", "remark", "description", "memo", "メモ", "備考", "コメント"];
 
 impl Motion {
     /// Reads what [`Motion::write_csv`] writes, also after a spreadsheet has saved it.
@@ -235,7 +237,9 @@ fn columns(titles: &[String]) -> Result<Vec<Column>> {
     let columns =
         titles.iter().enumerate().map(|(index, title)| match known.iter().find(|known| known.2 == *title) {
             None if title.is_empty() => Ok(Column::Untitled),
-            None if title.starts_with('#') => Ok(Column::Other),
+            None if title.starts_with('#') || NOTES.contains(&title.trim_end_matches('s')) => {
+                Ok(Column::Other)
+            }
             _ if titles[..index].contains(title) => Err(error!(Value, "the column `{title}` is there twice")),
             None if title == TYPE.name => Ok(Column::Other),
             Some((name, part, _)) => Ok(Column::Value(name, *part, title.clone())),

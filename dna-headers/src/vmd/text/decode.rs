@@ -38,8 +38,14 @@ fn guess(bytes: &[u8], legacy: Encoding) -> &'static encoding_rs::Encoding {
     // Delimiters and line ends are ASCII, so in UTF-16 the zeros gather in the high bytes.
     let zeros = |parity| bytes.iter().take(4096).skip(parity).step_by(2).filter(|&&byte| byte == 0).count();
     match (zeros(0), zeros(1)) {
-        (0, 0) if str::from_utf8(bytes).is_ok() => UTF_8,
-        (0, 0) => legacy.0,
+        // A single zero is a stray byte.
+        (even, odd) if even + odd < 2 => {
+            if str::from_utf8(bytes).is_ok() {
+                UTF_8
+            } else {
+                legacy.0
+            }
+        }
         (even, odd) if even > odd => UTF_16BE,
         _ => UTF_16LE,
     }

@@ -14,8 +14,8 @@ const NEW_TITLES: [&str; 7] = ["new", "to", "target", "after", "renamed", "変�
 /// Reads pairs for [`Motion::rename`](crate::vmd::Motion::rename).
 ///
 /// A map is a JSON object, or has an old and a new name on each line, with a comma, semicolon, tab, `|` or `=`
-/// between them. Blank lines, `#` comments and a row of column names such as `old,new` are skipped. The text may
-/// be UTF-8, UTF-16 or in `encoding`.
+/// between them. Blank lines and `#` comments are skipped. A row of column names such as `old,new,notes` may
+/// come first. The text may be UTF-8, UTF-16 or in `encoding`.
 ///
 /// ```
 /// use dna_headers::vmd::{Encoding, parse_name_map};
@@ -46,32 +46,50 @@ fn names<'a>(line: &'a Line<'_>) -> Vec<&'a str> {
     line.cells.iter().map(trim).filter(|cell| !cell.is_empty()).collect()
 }
 
+/// The columns of the old and the new name, if this row names them.
+fn titled_columns(line: &Line<'_>) -> Option<[usize; 2]> {
+    let column = |titles: [&str; 7]| {
+        line.cells.iter().position(|cell| {
+            titles.contains(
+                &trim(cell).to_lowercase().trim_end_matches("name").trim_end_matches([' ', '_', '名']),
+            )
+        })
+    };
+    Some([column(OLD_TITLES)?, column(NEW_TITLES)?])
+}
+
 fn from_lines(text: &str) -> Result<Vec<(String, String)>> {
-    // A name may hold any of the delimiters, so the one that splits most lines in two is taken.
-    let fit =
-        |&delimiter: &u8| lines(text, delimiter).flatten().filter(|line| names(line).len() == 2).count();
+    // A name may hold any of the delimiters. One that gives column names is taken, or else the one that splits
+    // most lines in two.
+    let fit = |&delimiter: &u8| {
+        let lines = || lines(text, delimiter).flatten();
+        (
+            lines().any(|line| titled_columns(&line).is_some()),
+            lines().filter(|line| names(line).len() == 2).count(),
+        )
+    };
     let delimiter = DELIMITERS.into_iter().chain(*b"=").rev().max_by_key(fit).unwrap_or(b',');
     let lines = lines(text, delimiter).collect::<Result<Vec<_>>>()?;
 
-    let is_title = |name: &str, titles: &[&str]| {
-        titles.contains(&name.to_lowercase().trim_end_matches("name").trim_end_matches([' ', '_', '名']))
-    };
-    let is_header = |line: &Line<'_>, [left, right]: [&[&str]; 2]| matches!(names(line)[..], [first, second] if is_title(first, left) && is_title(second, right));
-    let (forward, backward) = ([&OLD_TITLES[..], &NEW_TITLES], [&NEW_TITLES[..], &OLD_TITLES]);
-    let first_pair = lines.iter().position(|line| names(line).len() > 1);
-    let header = first_pair.filter(|&at| is_header(&lines[at], forward) || is_header(&lines[at], backward));
-    let order = if header.is_some_and(|at| is_header(&lines[at], backward)) { backward } else { forward };
-
-    let rows = lines[header.unwrap_or(0)..].iter().filter(|line| !is_header(line, order));
-    let pairs = rows.map(|line| match names(line)[..] {
-        [old, new] if order == forward => Ok((unguard(old).to_owned(), unguard(new).to_owned())),
-        [new, old] => Ok((unguard(old).to_owned(), unguard(new).to_owned())),
-        ref found => Err(error!(
-            Value,
-            "line {}: an old and a new name are needed, but there is `{}`",
-            line.number(),
-            found.join("`, `")
-        )),
-    });
+    // Only titles may come before the column names.
+    let first_pair = lines.iter().position(|line| names(line).len() > 1).unwrap_or_default();
+    let columns = lines.get(first_pair).and_then(titled_columns);
+    let rows = lines[columns.map_or(0, |_| first_pair)..].iter();
+    let pairs =
+        rows.filter(|line| columns.is_none() || titled_columns(line) != columns).map(|line| {
+            let cell = |column| line.cells.get(column).map(trim).filter(|cell| !cell.is_empty());
+            match columns
+                .map_or_else(|| names(line), |columns| columns.into_iter().filter_map(cell).collect())[..]
+            {
+                [old, new] => Ok((unguard(old).to_owned(), unguard(new).to_owned())),
+                _ => {
+                    let (number, found) = (line.number(), names(line).join("`, `"));
+                    Err(error!(
+                        Value,
+                        "line {number}: an old and a new name are needed, but there is `{found}`"
+                    ))
+                }
+            }
+        });
     pairs.collect()
 }

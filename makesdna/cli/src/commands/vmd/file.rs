@@ -50,10 +50,13 @@ pub fn read_quietly(path: &Path, encoding: Encoding) -> Outcome<Motion> {
 }
 
 /// Cut names and duplicates are in most real files and do no harm here, so only `info` lists them.
+/// Spaces around a name in a text file are the exception, since they may be a slip of the hand.
 pub fn read(path: &Path, encoding: Encoding) -> Outcome<Motion> {
     let motion = read_quietly(path, encoding)?;
+    let is_text = !matches!(Form::of_input(path), Form::Vmd);
     for warning in motion.warnings() {
-        if !matches!(warning.kind(), WarningKind::Name | WarningKind::Duplicate) {
+        let is_slip = is_text && warning.name().is_some_and(|name| name != name.trim());
+        if is_slip || !matches!(warning.kind(), WarningKind::Name | WarningKind::Duplicate) {
             print_warning(format_args!("{}: {warning}", path.display()));
         }
     }
