@@ -2,7 +2,14 @@
 
 use std::path::Path;
 
-const SCHEMAS: &[(&str, &[&str])] = &[("features", &["headers/features.rs", "headers/features.h"])];
+const SCHEMAS: &[(&str, &[&str])] = &[
+    ("features", &["headers/features.rs", "headers/features.h"]),
+    ("blend", &["examples/blend/dna.rs"]),
+    ("patch", &["headers/patch.rs"]),
+    ("v1", &["examples/game/v1.rs"]),
+    ("v2", &["examples/game/v2.rs"]),
+    ("v3", &["examples/game/v3.rs"]),
+];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let out = std::env::var("OUT_DIR")?;

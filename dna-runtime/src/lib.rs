@@ -37,6 +37,8 @@ pub use value::{Value, ValueRef};
 /// What generated code and the sibling packages need. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    #[cfg(feature = "std")]
+    pub use crate::file::atomic::replace;
     pub use crate::member::{ElementKind, debug_enum};
     pub use crate::nearest::{did_you_mean, nearest};
     pub use crate::sdna::build::SdnaBuilder;

@@ -11,7 +11,7 @@ use crate::layout::{self, Layout, Padding, Settings};
 use crate::rules::{Release, Rules};
 use crate::source::Sources;
 use crate::trace::Trace;
-use crate::{BlenderVersion, Dna, Error, Format, Summary, Target, output, scan};
+use crate::{BlenderVersion, Diff, Dna, Error, Format, Summary, Target, output, scan};
 
 /// Parsers and the layout recurse to their stated limits, which needs more stack than a thread usually has.
 const STACK_BYTES: usize = 128 << 20;
@@ -37,6 +37,7 @@ pub struct Builder {
     blender: Option<BlenderVersion>,
     blender_folder: Option<PathBuf>,
     strict: bool,
+    baselines: Vec<PathBuf>,
     target: Option<Target>,
     debug: Option<u8>,
     out_dir: Option<PathBuf>,
@@ -103,6 +104,14 @@ impl Builder {
     /// Makes a gap between members an error, where it would become a `_padN` member.
     pub fn strict(mut self, strict: bool) -> Self {
         self.strict = strict;
+        self
+    }
+
+    /// Fails if the headers would no longer read in full a value that was stored with this `dna.json`.
+    ///
+    /// Commit that file with each release. [`Diff`] has the details of the check.
+    pub fn deny_loss(mut self, dna_json: impl AsRef<Path>) -> Self {
+        self.baselines.push(dna_json.as_ref().into());
         self
     }
 
@@ -193,6 +202,9 @@ impl Builder {
 
         if inputs.tree_renames.is_none() {
             faults.extend(renames.unused(&schema));
+        }
+        if let Some(sdna) = sdna.as_ref().filter(|_| faults.iter().all(Fault::is_warning)) {
+            faults.extend(self.baselines.iter().flat_map(|path| Diff::faults(path, sdna, &schema, &mut sources)));
         }
         watched.clone_from(&sources.watched);
         let outcome = Error::sort(faults, &sources);

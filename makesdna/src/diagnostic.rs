@@ -58,6 +58,10 @@ impl Fault {
         self
     }
 
+    pub fn is_warning(&self) -> bool {
+        self.0.is_warning
+    }
+
     pub fn locate(self, sources: &Sources) -> Diagnostic {
         let excerpt = self.0.span.map(|span| Excerpt::of(span, sources));
         Diagnostic { parts: *self.0, excerpt }

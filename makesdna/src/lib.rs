@@ -17,6 +17,7 @@
 mod builder;
 mod catalog;
 mod diagnostic;
+mod diff;
 mod dna;
 mod emit;
 mod expr;
@@ -33,6 +34,7 @@ mod trace;
 pub use builder::Builder;
 pub use catalog::{Catalog, Language};
 pub use diagnostic::{Diagnostic, Error};
+pub use diff::{Change, ChangeKind, Diff};
 pub use dna::{Dna, Summary};
 pub use dna_runtime::{Endian, PointerSize};
 pub use emit::{Format, Output};

@@ -1,14 +1,26 @@
 //! What the tests share: generated schemas, and ways to build inputs.
 
+pub mod blend_writer;
+pub mod conformance;
 pub mod outside;
 pub mod seeded;
 
 /// Includes the module that `build.rs` generated under this name.
 #[macro_export]
 macro_rules! generated {
-    ($name:ident) => {
-        mod $name {
+    ($visibility:vis $name:ident) => {
+        /// Generated from headers.
+        $visibility mod $name {
             include!(concat!(env!("OUT_DIR"), "/", stringify!($name), "/dna.rs"));
         }
     };
+}
+
+/// The Rust examples of the README and the docs are compiled as doctests.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../../docs/headers.md")]
+    struct Headers;
+    #[doc = include_str!("../../docs/vmd.md")]
+    struct Vmd;
 }

@@ -278,7 +278,7 @@ fn no_block(handle: usize, last_handle: usize) -> Error {
 
 impl Document {
     /// Every block of exactly this struct, in order. In a .blend, as in a path, those are its IDs.
-    pub fn all<T: DnaStruct>(&self) -> Result<impl Iterator<Item = Ptr<T>>> {
+    pub fn all<T: DnaStruct>(&self) -> Result<Vec<Ptr<T>>> {
         let ty = Type::of::<T>(&self.program)?;
         if let (Some(stored), Type::Struct(id)) = (&self.stored, ty) {
             stored.require(self.program.get(id))?;
@@ -287,7 +287,7 @@ impl Document {
             Some((stored, entry)) => entry.is_top_level() && stored.own_type(entry.content) == Some(ty),
             None => block.working.get().is_some_and(|working| working.ty == ty),
         };
-        Ok(self.blocks.iter().filter(matches).map(|block| Ptr::from_handle(block.handle)))
+        Ok(self.blocks.iter().filter(matches).map(|block| Ptr::from_handle(block.handle)).collect())
     }
 }
 

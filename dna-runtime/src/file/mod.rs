@@ -1,6 +1,6 @@
 //! Containers: .blend files and save files, read without generated code.
 
-mod atomic;
+pub(crate) mod atomic;
 pub(crate) mod blend;
 mod block;
 mod compression;

@@ -37,7 +37,6 @@ pub fn print_error(message: impl Display) {
     _ = writeln!(anstream::stderr(), "\x1b[1;91merror\x1b[0m: {message}");
 }
 
-#[allow(dead_code)]
 pub fn print_warning(message: impl Display) {
     _ = writeln!(anstream::stderr(), "\x1b[1;33mwarning\x1b[0m: {message}");
 }

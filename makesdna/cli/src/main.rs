@@ -2,6 +2,8 @@
 
 mod commands;
 mod failure;
+mod input;
+mod json;
 mod page;
 mod schema;
 
@@ -10,7 +12,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use commands::{completions, generate, headers, inspect, positional};
+use commands::{completions, diff, dump, generate, get, headers, inspect, ls, positional, set, vmd};
 use failure::Outcome;
 
 // A run is short and makes many small allocations, so the system allocator's page faults would dominate it.
@@ -40,6 +42,12 @@ enum Command {
     Generate(generate::Args),
     Inspect(inspect::Args),
     Headers(headers::Args),
+    Diff(diff::Args),
+    Ls(ls::Args),
+    Get(get::Args),
+    Dump(dump::Args),
+    Set(set::Args),
+    Vmd(vmd::Args),
     Completions(completions::Args),
 }
 
@@ -52,6 +60,12 @@ fn run(out: &mut dyn Write) -> Outcome {
         Command::Generate(args) => generate::run(&args, out),
         Command::Inspect(args) => inspect::run(&args, out),
         Command::Headers(args) => headers::run(&args, out),
+        Command::Diff(args) => diff::run(&args, out),
+        Command::Ls(args) => ls::run(&args, out),
+        Command::Get(args) => get::run(&args, out),
+        Command::Dump(args) => dump::run(&args, out),
+        Command::Set(args) => set::run(&args),
+        Command::Vmd(args) => vmd::run(&args, out),
         Command::Completions(args) => completions::run(&args, out),
     }
 }

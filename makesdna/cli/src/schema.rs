@@ -1,6 +1,5 @@
 //! The SOURCE and SCHEMA arguments, and the options that say how headers are read.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
@@ -8,6 +7,7 @@ use dna_runtime::{Endian, PointerSize, Sdna};
 use makesdna::{BlenderVersion, Builder, Catalog, Dna, Target};
 
 use crate::failure::{Failure, Outcome, print_diagnostics};
+use crate::input::{FileOptions, first_bytes, is_data_file};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Width {
@@ -77,22 +77,32 @@ impl HeaderOptions {
         self.debug.into_iter().fold(builder, Builder::debug)
     }
 
+}
+
+#[derive(clap::Args)]
+pub struct SchemaOptions {
+    #[command(flatten)]
+    file: FileOptions,
+    #[command(flatten)]
+    headers: HeaderOptions,
+}
+
+impl SchemaOptions {
     /// Reads any SCHEMA. Files are told apart by their first bytes.
     pub fn catalog(&self, path: &Path) -> Outcome<Catalog> {
         let within = |cause: &dyn std::fmt::Display| Failure::input(format!("{}: {cause}", path.display()));
-        let has_extension =
-            |wanted: &str| path.extension().is_some_and(|found| found.eq_ignore_ascii_case(wanted));
-        let mut start = Vec::new();
-        // A file that cannot be read is left to the generator, which suggests near names.
-        _ = std::fs::File::open(path).and_then(|file| file.take(64).read_to_end(&mut start));
-        if start.starts_with(b"SDNANAME") || has_extension("bin") {
+        let has_extension = |wanted: &str| path.extension().is_some_and(|found| found.eq_ignore_ascii_case(wanted));
+        let start = first_bytes(path);
+        if is_data_file(path) {
+            Ok(self.file.open(path)?.schema().clone().into())
+        } else if start.starts_with(b"SDNANAME") || has_extension("bin") {
             let bytes = std::fs::read(path).map_err(|cause| within(&cause))?;
             Ok(Sdna::from_data(&bytes).map_err(|cause| within(&cause))?.into())
         } else if has_extension("json") || start.starts_with(b"{") {
             let text = makesdna::read_text(path).map_err(|cause| within(&cause))?;
             Catalog::from_json(&text).map_err(|error| within(&error.diagnostics()[0].message()))
         } else {
-            Ok(load(&self.builder(path))?.catalog())
+            Ok(load(&self.headers.builder(path))?.catalog())
         }
     }
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use makesdna::Language;
 
 use crate::failure::Outcome;
-use crate::schema::HeaderOptions;
+use crate::schema::SchemaOptions;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Lang {
@@ -29,7 +29,7 @@ pub struct Args {
     #[arg(long = "struct", value_name = "A,B", value_delimiter = ',')]
     structs: Vec<String>,
     #[command(flatten)]
-    headers: HeaderOptions,
+    options: SchemaOptions,
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
@@ -38,5 +38,5 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
         Lang::C => Language::C,
     };
     let wanted: Vec<_> = args.structs.iter().map(|name| name.trim()).collect();
-    Ok(out.write_all(args.headers.catalog(&args.schema)?.headers(language, &wanted)?.as_bytes())?)
+    Ok(out.write_all(args.options.catalog(&args.schema)?.headers(language, &wanted)?.as_bytes())?)
 }

@@ -8,7 +8,7 @@ use dna_runtime::sdna::Struct;
 
 use crate::failure::Outcome;
 use crate::page;
-use crate::schema::HeaderOptions;
+use crate::schema::SchemaOptions;
 
 /// Show each struct's members with offset, size, alignment and padding
 #[derive(clap::Args)]
@@ -28,11 +28,11 @@ pub struct Args {
     #[arg(long, value_name = "FILE", conflicts_with = "json")]
     html: Option<PathBuf>,
     #[command(flatten)]
-    headers: HeaderOptions,
+    options: SchemaOptions,
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
-    let catalog = args.headers.catalog(&args.schema)?;
+    let catalog = args.options.catalog(&args.schema)?;
     let sdna = catalog.schema();
     let mut structs =
         args.structs.iter().map(|name| sdna.require_struct(name.trim())).collect::<Result<Vec<_>, _>>()?;

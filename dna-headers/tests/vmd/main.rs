@@ -1,0 +1,8 @@
+//! The VMD library, on files of our own making.
+
+mod binary;
+mod editing;
+mod fixture;
+mod mutation;
+mod sampling;
+mod text;

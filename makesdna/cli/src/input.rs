@@ -1,0 +1,74 @@
+//! The FILE argument: a .blend, a save file or a VMD motion.
+
+use std::borrow::Cow;
+use std::io::Read;
+use std::path::Path;
+
+use dna_headers::vmd;
+use dna_runtime::File;
+use dna_runtime::file::{Format, OpenOptions};
+
+use crate::failure::{Failure, Outcome, print_warning};
+
+#[derive(clap::Args)]
+pub struct FileOptions {
+    /// The most that a compressed file may grow to, such as 800M or 4G [default: 32 times its size, at least 512M]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    max_size: Option<u64>,
+}
+
+fn parse_size(text: &str) -> Result<u64, &'static str> {
+    let unit = text.trim_start_matches(|c: char| c.is_ascii_digit());
+    let shift = match unit.to_ascii_uppercase().trim_end_matches("IB").trim_end_matches('B') {
+        "" => Some(0),
+        "K" => Some(10),
+        "M" => Some(20),
+        "G" => Some(30),
+        _ => None,
+    };
+    let size = shift.zip(text[..text.len() - unit.len()].parse::<u64>().ok()).and_then(|(shift, number)| number.checked_mul(1 << shift));
+    size.ok_or("write a whole number of bytes, or one with K, M or G")
+}
+
+/// The first bytes of a file, or none if it cannot be read. Whoever opens it next reports that.
+pub fn first_bytes(path: &Path) -> Vec<u8> {
+    let mut start = Vec::new();
+    // Looking into a pipe would take its bytes away.
+    if path.is_file() {
+        _ = std::fs::File::open(path).and_then(|file| file.take(64).read_to_end(&mut start));
+    }
+    start
+}
+
+/// Whether this is a data file, by its first bytes or, so that a damaged one gets the right error, by its name.
+pub fn is_data_file(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let start = first_bytes(path);
+    matches!(extension.trim_end_matches(char::is_numeric), "blend" | "sdna" | "vmd") && !path.is_dir() || File::recognises(&start) || vmd::is_vmd(&start)
+}
+
+impl FileOptions {
+    pub fn open(&self, path: &Path) -> Outcome<File> {
+        let start = first_bytes(path);
+        if vmd::is_vmd(&start) || (path.extension().is_some_and(|name| name.eq_ignore_ascii_case("vmd")) && !File::recognises(&start)) {
+            let within = |cause: &dyn std::fmt::Display| Failure::input(format!("{}: {cause}", path.display()));
+            let bytes = std::fs::read(path).map_err(|cause| within(&cause))?;
+            let view = vmd::View::parse(&bytes).map_err(|cause| within(&cause))?;
+            view.warnings().iter().for_each(|warning| print_warning(format!("{}: {warning}", path.display())));
+            return Ok(File::from_records(dna_headers::dna::schema(), &view.records())?);
+        }
+        Ok(self.max_size.into_iter().fold(OpenOptions::new(), OpenOptions::max_decompressed).open(path)?)
+    }
+}
+
+/// A file's text, and whether encoding that again gives the same bytes. VMD has CP932; the others have UTF-8.
+pub fn decode<'a>(file: &File, bytes: &'a [u8]) -> (Cow<'a, str>, bool) {
+    if file.format() == Format::Records {
+        let (text, _) = encoding_rs::SHIFT_JIS.decode_without_bom_handling(bytes);
+        let exact = encoding_rs::SHIFT_JIS.encode(&text).0 == bytes;
+        return (text, exact);
+    }
+    let text = String::from_utf8_lossy(bytes);
+    let exact = matches!(text, Cow::Borrowed(_));
+    (text, exact)
+}

@@ -1,0 +1,148 @@
+//! What changed between two schemas, and what that does to stored data.
+
+mod baseline;
+mod members;
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use dna_runtime::Sdna;
+use dna_runtime::sdna::{Member, Struct};
+
+/// The changes from an old schema to a new one. Structs and members are matched by their stored names.
+///
+/// ```
+/// use makesdna::{Builder, Diff};
+///
+/// let schema = |text: &str| Builder::new().header_text("a.h", text).load().map(|dna| dna.schema().clone());
+/// let diff = Diff::between(&schema("struct A { int hp; };")?, &schema("struct A { short hp; };")?);
+/// assert_eq!(diff.losses().next().unwrap().path, "A.hp");
+/// # Ok::<(), makesdna::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Diff {
+    changes: Vec<Change>,
+}
+
+/// One line of a [`Diff`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Change {
+    /// `Struct`, `Struct.member` or `Enum::Item`.
+    pub path: String,
+    /// What happened to it.
+    pub kind: ChangeKind,
+    /// The old and the new type, name or value.
+    pub detail: String,
+    /// What a program with the new schema makes of old data.
+    pub effect: &'static str,
+    /// Whether the new schema no longer reads every stored value in full.
+    pub loss: bool,
+    /// For a likely rename: the `stored_as` that keeps the data.
+    pub hint: Option<String>,
+}
+
+/// What happened to a struct, a member or an enum item.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ChangeKind {
+    /// Only the new schema has it.
+    Added,
+    /// Only the old schema has it.
+    Removed,
+    /// It has another name, and the same stored name or value.
+    Renamed,
+    /// Its new type holds every value of the old.
+    Widened,
+    /// Its new type does not hold every value of the old.
+    Narrowed,
+    /// It has other dimensions.
+    Resized,
+    /// It is another kind of thing, or points to one.
+    Retyped,
+    /// An enum item has another value.
+    Renumbered,
+    /// A struct's members are in another order.
+    Reordered,
+    /// It has another default.
+    Default,
+}
+
+/// Whether the new schema still reads all of a stored value.
+#[derive(Clone, Copy)]
+enum Effect {
+    Keeps(&'static str),
+    Loses(&'static str),
+}
+
+impl Diff {
+    /// Compares two schemas. Enum items, defaults and renames are compared only if both know them.
+    pub fn between(old: &Sdna, new: &Sdna) -> Self {
+        let mut diff = Self::default();
+        let has_data = |entry: &Struct<'_>| entry.size() > 0;
+        let added: Vec<_> = new.structs().filter(|entry| has_data(entry) && old.find_stored(entry.stored_name()).is_none()).collect();
+        let mut enums = BTreeSet::new();
+        for before in old.structs().filter(has_data) {
+            let Some(after) = new.find_stored(before.stored_name()) else {
+                let change = diff.push(before.name(), ChangeKind::Removed, "struct", Effect::Loses("its blocks are kept in files, but no longer read"));
+                change.hint = likely_struct(before, &added).map(|after| rename_hint(after.name(), before.stored_name()));
+                continue;
+            };
+            if before.name() != after.name() {
+                diff.renamed(after.name(), before.name());
+            }
+            diff.members(before, after, &mut enums);
+        }
+        for after in added {
+            diff.push(after.name(), ChangeKind::Added, "struct", Effect::Keeps("old files have none"));
+        }
+        diff
+    }
+
+    fn push(&mut self, path: &str, kind: ChangeKind, detail: impl Into<String>, effect: Effect) -> &mut Change {
+        let (Effect::Keeps(text) | Effect::Loses(text)) = effect;
+        let (position, loss) = (self.changes.len(), matches!(effect, Effect::Loses(_)));
+        self.changes.push(Change { path: path.into(), kind, detail: detail.into(), effect: text, loss, hint: None });
+        &mut self.changes[position]
+    }
+
+    fn renamed(&mut self, path: &str, before: &str) {
+        self.push(path, ChangeKind::Renamed, format!("was {before}"), Effect::Keeps("stored values are read as before"));
+    }
+
+    /// Every change, in the old schema's order, with added structs last.
+    pub fn changes(&self) -> &[Change] {
+        &self.changes
+    }
+
+    /// The changes after which some stored value is no longer read in full.
+    pub fn losses(&self) -> impl Iterator<Item = &Change> {
+        self.changes.iter().filter(|change| change.loss)
+    }
+}
+
+fn rename_hint(current: &str, stored: &str) -> String {
+    format!("if this was renamed to `{current}`, keep its data by giving that `#[dna(stored_as = \"{stored}\")]` (in C: `@stored_as {stored}` in its comment)")
+}
+
+/// The added struct that has most of this one's members, if one has over half.
+fn likely_struct<'a>(before: Struct<'_>, added: &[Struct<'a>]) -> Option<Struct<'a>> {
+    let names: BTreeSet<_> = before.data_members().map(Member::stored_name).collect();
+    let shared = |after: Struct<'_>| after.data_members().filter(|member| names.contains(member.stored_name())).count();
+    let best = added.iter().rev().copied().max_by_key(|&after| shared(after))?;
+    (2 * shared(best) > names.len().max(best.data_members().count())).then_some(best)
+}
+
+impl fmt::Display for ChangeKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{self:?}").to_lowercase())
+    }
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mark = if self.loss { "LOSS" } else { "ok" };
+        write!(f, "{mark:4}  {:10}  {} ({}): {}", self.kind, self.path, self.detail, self.effect)?;
+        self.hint.iter().try_for_each(|hint| write!(f, "\n      help: {hint}"))
+    }
+}
