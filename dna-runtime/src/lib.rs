@@ -38,6 +38,8 @@ pub use value::{Value, ValueRef};
 #[doc(hidden)]
 pub mod internal {
     #[cfg(feature = "std")]
+    pub use crate::document::records_mut;
+    #[cfg(feature = "std")]
     pub use crate::file::atomic::replace;
     pub use crate::member::{ElementKind, debug_enum};
     pub use crate::nearest::{did_you_mean, nearest};

@@ -204,7 +204,9 @@ impl Builder {
             faults.extend(renames.unused(&schema));
         }
         if let Some(sdna) = sdna.as_ref().filter(|_| faults.iter().all(Fault::is_warning)) {
-            faults.extend(self.baselines.iter().flat_map(|path| Diff::faults(path, sdna, &schema, &mut sources)));
+            faults.extend(
+                self.baselines.iter().flat_map(|path| Diff::faults(path, sdna, &schema, &mut sources)),
+            );
         }
         watched.clone_from(&sources.watched);
         let outcome = Error::sort(faults, &sources);

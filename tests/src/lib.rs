@@ -3,6 +3,7 @@
 pub mod blend_writer;
 pub mod conformance;
 pub mod outside;
+pub mod random_schema;
 pub mod seeded;
 
 /// Includes the module that `build.rs` generated under this name.

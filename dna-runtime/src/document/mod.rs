@@ -299,3 +299,19 @@ impl fmt::Debug for Document {
             .finish_non_exhaustive()
     }
 }
+
+/// The root, as the bytes of an array of one struct, for tests of schemas that have no generated code.
+/// A document without a root gets `count` defaults.
+#[doc(hidden)]
+pub fn records_mut(doc: &mut Document, id: crate::sdna::StructId, count: usize) -> Result<&mut [u8]> {
+    let ty = Type::Struct(id);
+    if doc.root == 0 {
+        let entry = doc
+            .program
+            .struct_at(id.index())
+            .ok_or_else(|| error!(Schema, "the struct is from another schema"))?;
+        let working = Working::new(ty, 1, &entry.default_bytes().repeat(count));
+        doc.root = doc.push::<u8>(Block::NEW, working.map(Some)).handle();
+    }
+    doc.bytes_mut(doc.root, target::Want { ty, width: 1, align: 1, whole: true })
+}

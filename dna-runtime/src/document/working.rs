@@ -64,6 +64,11 @@ impl Working {
         self.len = len;
     }
 
+    /// Whether it stands for all of a block with this stored content, and not only for how that starts.
+    pub fn is_whole(&self, stored: Option<Content>) -> bool {
+        self.from == stored && self.ty != Type::Link
+    }
+
     /// This and the other types that the block has been read as.
     pub fn chain(&self) -> impl Iterator<Item = &Self> {
         std::iter::successors(Some(self), |working| working.other.get().map(|other| &**other))

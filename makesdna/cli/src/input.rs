@@ -26,7 +26,9 @@ fn parse_size(text: &str) -> Result<u64, &'static str> {
         "G" => Some(30),
         _ => None,
     };
-    let size = shift.zip(text[..text.len() - unit.len()].parse::<u64>().ok()).and_then(|(shift, number)| number.checked_mul(1 << shift));
+    let size = shift
+        .zip(text[..text.len() - unit.len()].parse::<u64>().ok())
+        .and_then(|(shift, number)| number.checked_mul(1 << shift));
     size.ok_or("write a whole number of bytes, or one with K, M or G")
 }
 
@@ -44,17 +46,25 @@ pub fn first_bytes(path: &Path) -> Vec<u8> {
 pub fn is_data_file(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let start = first_bytes(path);
-    matches!(extension.trim_end_matches(char::is_numeric), "blend" | "sdna" | "vmd") && !path.is_dir() || File::recognises(&start) || vmd::is_vmd(&start)
+    matches!(extension.trim_end_matches(char::is_numeric), "blend" | "sdna" | "vmd") && !path.is_dir()
+        || File::recognises(&start)
+        || vmd::is_vmd(&start)
 }
 
 impl FileOptions {
     pub fn open(&self, path: &Path) -> Outcome<File> {
         let start = first_bytes(path);
-        if vmd::is_vmd(&start) || (path.extension().is_some_and(|name| name.eq_ignore_ascii_case("vmd")) && !File::recognises(&start)) {
-            let within = |cause: &dyn std::fmt::Display| Failure::input(format!("{}: {cause}", path.display()));
+        if vmd::is_vmd(&start)
+            || (path.extension().is_some_and(|name| name.eq_ignore_ascii_case("vmd"))
+                && !File::recognises(&start))
+        {
+            let within =
+                |cause: &dyn std::fmt::Display| Failure::input(format!("{}: {cause}", path.display()));
             let bytes = std::fs::read(path).map_err(|cause| within(&cause))?;
             let view = vmd::View::parse(&bytes).map_err(|cause| within(&cause))?;
-            view.warnings().iter().for_each(|warning| print_warning(format!("{}: {warning}", path.display())));
+            view.warnings()
+                .iter()
+                .for_each(|warning| print_warning(format!("{}: {warning}", path.display())));
             return Ok(File::from_records(dna_headers::dna::schema(), &view.records())?);
         }
         Ok(self.max_size.into_iter().fold(OpenOptions::new(), OpenOptions::max_decompressed).open(path)?)

@@ -36,7 +36,11 @@ impl Json<'_> {
     }
 
     /// Calls `each` for every item, with commas between.
-    pub fn separated<T>(&mut self, items: impl IntoIterator<Item = T>, mut each: impl FnMut(&mut Self, T) -> Outcome) -> Outcome {
+    pub fn separated<T>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        mut each: impl FnMut(&mut Self, T) -> Outcome,
+    ) -> Outcome {
         items.into_iter().enumerate().try_for_each(|(index, item)| {
             self.raw(if index == 0 { "" } else { ", " })?;
             each(self, item)
@@ -59,8 +63,12 @@ impl Json<'_> {
             },
             Kind::Float => match value.as_f64()? {
                 number if number.is_nan() => self.string("NaN"),
-                number if number.is_infinite() => self.string(if number > 0.0 { "Infinity" } else { "-Infinity" }),
-                number if value.primitive() == Some(Primitive::F32) => Ok(serde_json::to_writer(&mut self.out, &(number as f32))?),
+                number if number.is_infinite() => {
+                    self.string(if number > 0.0 { "Infinity" } else { "-Infinity" })
+                }
+                number if value.primitive() == Some(Primitive::F32) => {
+                    Ok(serde_json::to_writer(&mut self.out, &(number as f32))?)
+                }
                 number => Ok(serde_json::to_writer(&mut self.out, &number)?),
             },
             Kind::Text => self.text(value),
@@ -81,7 +89,13 @@ impl Json<'_> {
     fn object(&mut self, value: ValueRef<'_>) -> Outcome {
         self.raw("{")?;
         self.separated(value.members(), |json, (member, field)| {
-            json.string(member.name())?;
+            // Some 2.4x files list a name twice in one struct, and a key must be unique.
+            let first = value
+                .struct_type()
+                .filter(|_| json.file.version() < 250)
+                .and_then(|ty| ty.find_member(member.name()));
+            let repeated = first.is_some_and(|first| first.offset() < member.offset());
+            json.string(&if repeated { member.declarator() } else { member.name().into() })?;
             json.raw(": ")?;
             json.value(field)
         })?;
@@ -92,7 +106,10 @@ impl Json<'_> {
     fn bytes(&mut self, bytes: &[u8]) -> Outcome {
         self.raw("\"bytes\": \"")?;
         for chunk in bytes.chunks(4096) {
-            let digits = chunk.iter().flat_map(|byte| [byte >> 4, byte & 15]).map(|digit| b"0123456789abcdef"[usize::from(digit)]);
+            let digits = chunk
+                .iter()
+                .flat_map(|byte| [byte >> 4, byte & 15])
+                .map(|digit| b"0123456789abcdef"[usize::from(digit)]);
             self.out.write_all(&digits.collect::<Vec<_>>())?;
         }
         self.raw("\"}")
@@ -101,7 +118,9 @@ impl Json<'_> {
     fn text(&mut self, value: ValueRef<'_>) -> Outcome {
         let bytes = value.text_bytes()?;
         let (text, exact) = decode(self.file, bytes);
-        if self.style == Style::Readable || (exact && value.bytes()[bytes.len()..].iter().all(|&byte| byte == 0)) {
+        if self.style == Style::Readable
+            || (exact && value.bytes()[bytes.len()..].iter().all(|&byte| byte == 0))
+        {
             return self.string(&text);
         }
         self.raw("{\"text\": ")?;

@@ -76,7 +76,6 @@ impl HeaderOptions {
         builder = self.blender.into_iter().fold(builder, Builder::blender);
         self.debug.into_iter().fold(builder, Builder::debug)
     }
-
 }
 
 #[derive(clap::Args)]
@@ -91,7 +90,8 @@ impl SchemaOptions {
     /// Reads any SCHEMA. Files are told apart by their first bytes.
     pub fn catalog(&self, path: &Path) -> Outcome<Catalog> {
         let within = |cause: &dyn std::fmt::Display| Failure::input(format!("{}: {cause}", path.display()));
-        let has_extension = |wanted: &str| path.extension().is_some_and(|found| found.eq_ignore_ascii_case(wanted));
+        let has_extension =
+            |wanted: &str| path.extension().is_some_and(|found| found.eq_ignore_ascii_case(wanted));
         let start = first_bytes(path);
         if is_data_file(path) {
             Ok(self.file.open(path)?.schema().clone().into())

@@ -28,14 +28,26 @@ impl Diff {
         // The plan that would load the old struct is the authority on what is lost.
         let plan = Plan::new(before, after, Rules::Native);
         let risks = plan.risks();
-        let old_defaults = plan.convert(&before.default_bytes()).map(|(bytes, _)| bytes.into_owned()).unwrap_or_default();
+        let old_defaults =
+            plan.convert(&before.default_bytes()).map(|(bytes, _)| bytes.into_owned()).unwrap_or_default();
         let path = |member: Member<'_>| format!("{}.{}", after.name(), member.name());
-        let added: Vec<_> = after.data_members().filter(|new| before.find_stored(new.stored_name()).is_none()).collect();
+        let added: Vec<_> =
+            after.data_members().filter(|new| before.find_stored(new.stored_name()).is_none()).collect();
         let (mut offsets, mut hinted) = (Vec::new(), HashSet::new());
         for old in before.data_members() {
             let Some(new) = after.find_stored(old.stored_name()) else {
-                let change = self.push(&path(old), ChangeKind::Removed, spelled(old), Loses("stored values are kept in files, but no longer read"));
-                let likely = likely_member(before, after, old, added.iter().copied().filter(|new| !hinted.contains(new.name())));
+                let change = self.push(
+                    &path(old),
+                    ChangeKind::Removed,
+                    spelled(old),
+                    Loses("stored values are kept in files, but no longer read"),
+                );
+                let likely = likely_member(
+                    before,
+                    after,
+                    old,
+                    added.iter().copied().filter(|new| !hinted.contains(new.name())),
+                );
                 hinted.extend(likely.map(Member::name));
                 change.hint = likely.map(|new| rename_hint(new.name(), old.stored_name()));
                 continue;
@@ -45,7 +57,9 @@ impl Diff {
             if old.name() != new.name() {
                 self.renamed(&path, old.name());
             }
-            self.types(&path, old, new, |kind| risks.changes().any(|risk| risk.member == path && risk.kind == kind));
+            self.types(&path, old, new, |kind| {
+                risks.changes().any(|risk| risk.member == path && risk.kind == kind)
+            });
             if let Some((old, new)) = old.enumeration().zip(new.enumeration())
                 && enums.insert((old.name.clone(), new.name.clone()))
             {
@@ -53,7 +67,12 @@ impl Diff {
             }
             let comparable = has_notes(before) && has_notes(after) && new.embedded().is_none();
             if comparable && old_defaults.get(new.range()) != after.default_bytes().get(new.range()) {
-                self.push(&path, ChangeKind::Default, "another default", Keeps("stored values stay; new records get it"));
+                self.push(
+                    &path,
+                    ChangeKind::Default,
+                    "another default",
+                    Keeps("stored values stay; new records get it"),
+                );
             }
         }
         for new in added {
@@ -64,23 +83,40 @@ impl Diff {
         }
     }
 
-    fn types(&mut self, path: &str, old: Member<'_>, new: Member<'_>, risks: impl Fn(reconstruct::ChangeKind) -> bool) {
+    fn types(
+        &mut self,
+        path: &str,
+        old: Member<'_>,
+        new: Member<'_>,
+        risks: impl Fn(reconstruct::ChangeKind) -> bool,
+    ) {
         let detail = format!("{} to {}", spelled(old), spelled(new));
         if risks(reconstruct::ChangeKind::Incompatible) {
-            self.push(path, ChangeKind::Retyped, detail, Loses("it reads as its default, and saving an old file fails until it is discarded"));
+            self.push(
+                path,
+                ChangeKind::Retyped,
+                detail,
+                Loses("it reads as its default, and saving an old file fails until it is discarded"),
+            );
             return;
         }
         let number = match old.primitive().zip(new.primitive()) {
-            _ if risks(reconstruct::ChangeKind::Narrowed) => Some((ChangeKind::Narrowed, Loses("a value that does not fit reads as the nearest that does"))),
-            Some((old, new)) if !old.holds(new) => Some((ChangeKind::Widened, Keeps("every stored value fits"))),
+            _ if risks(reconstruct::ChangeKind::Narrowed) => Some((
+                ChangeKind::Narrowed,
+                Loses("a value that does not fit reads as the nearest that does"),
+            )),
+            Some((old, new)) if !old.holds(new) => {
+                Some((ChangeKind::Widened, Keeps("every stored value fits")))
+            }
             _ if old.is_pointer() => pointer_change(old, new),
             _ => None,
         };
-        let shape = (old.dimensions() != new.dimensions()).then(|| match risks(reconstruct::ChangeKind::Cut) {
-            true if old.is_text() => (ChangeKind::Resized, Loses("longer text is cut")),
-            true => (ChangeKind::Resized, Loses("the last elements are no longer read")),
-            false => (ChangeKind::Resized, Keeps("every stored element has a place")),
-        });
+        let shape =
+            (old.dimensions() != new.dimensions()).then(|| match risks(reconstruct::ChangeKind::Cut) {
+                true if old.is_text() => (ChangeKind::Resized, Loses("longer text is cut")),
+                true => (ChangeKind::Resized, Loses("the last elements are no longer read")),
+                false => (ChangeKind::Resized, Keeps("every stored element has a place")),
+            });
         for (kind, effect) in number.into_iter().chain(shape) {
             self.push(path, kind, &detail, effect);
         }
@@ -93,14 +129,31 @@ impl Diff {
             match (new.value_of(name), added.iter().position(|item| item.1 == *value)) {
                 (Some(now), _) if now == *value => {}
                 (Some(now), _) => {
-                    self.push(&path(name), ChangeKind::Renumbered, format!("{value} to {now}"), Loses("stored values now mean something else"));
+                    self.push(
+                        &path(name),
+                        ChangeKind::Renumbered,
+                        format!("{value} to {now}"),
+                        Loses("stored values now mean something else"),
+                    );
                 }
                 (None, Some(successor)) => self.renamed(&path(&added.remove(successor).0), name),
-                (None, None) => _ = self.push(&path(name), ChangeKind::Removed, format!("item {value}"), Keeps("stored values keep their number")),
+                (None, None) => {
+                    _ = self.push(
+                        &path(name),
+                        ChangeKind::Removed,
+                        format!("item {value}"),
+                        Keeps("stored values keep their number"),
+                    )
+                }
             }
         }
         for (name, value) in added {
-            self.push(&path(name), ChangeKind::Added, format!("item {value}"), Keeps("old builds keep its number"));
+            self.push(
+                &path(name),
+                ChangeKind::Added,
+                format!("item {value}"),
+                Keeps("old builds keep its number"),
+            );
         }
     }
 }
@@ -109,28 +162,51 @@ impl Diff {
 fn pointer_change(old: Member<'_>, new: Member<'_>) -> Option<(ChangeKind, super::Effect)> {
     let unreadable = (ChangeKind::Retyped, Loses("the blocks that it points to cannot be read as that"));
     let is_text = |member: Member<'_>| member.pointer_kind() == Some(PointerKind::Text);
-    let starts_with_new = std::iter::successors(old.struct_type(), |ty| ty.base()).any(|base| base.stored_name() == new.stored_type_name());
+    let starts_with_new = std::iter::successors(old.struct_type(), |ty| ty.base())
+        .any(|base| base.stored_name() == new.stored_type_name());
     match (old.primitive_type().zip(new.primitive_type()), old.pointer_kind(), new.pointer_kind()) {
-        _ if new.stored_type_name() == "void" && old.stored_type_name() != "void" => Some((ChangeKind::Widened, Keeps("it can point to anything"))),
-        _ if old.pointer_depth() != new.pointer_depth() => Some(unreadable),
-        (_, Some(PointerKind::Array), Some(PointerKind::One)) => Some((ChangeKind::Resized, Loses("only the first element is read"))),
-        (Some((from, to)), ..) if (is_text(old) || is_text(new)) && from.size() != to.size() => Some(unreadable),
-        (Some((from, to)), ..) if !to.holds(from) => Some((ChangeKind::Narrowed, Loses("an element that does not fit reads as the nearest that does"))),
-        (Some((from, to)), ..) if !from.holds(to) => Some((ChangeKind::Widened, Keeps("every stored element fits"))),
-        (None, ..) if old.stored_type_name() != new.stored_type_name() => {
-            Some(if starts_with_new { (ChangeKind::Widened, Keeps("its blocks start with that struct")) } else { unreadable })
+        _ if new.stored_type_name() == "void" && old.stored_type_name() != "void" => {
+            Some((ChangeKind::Widened, Keeps("it can point to anything")))
         }
-        (_, Some(PointerKind::One), Some(PointerKind::Array)) => Some((ChangeKind::Resized, Keeps("one value reads as an array of one"))),
+        _ if old.pointer_depth() != new.pointer_depth() => Some(unreadable),
+        (_, Some(PointerKind::Array), Some(PointerKind::One)) => {
+            Some((ChangeKind::Resized, Loses("only the first element is read")))
+        }
+        (Some((from, to)), ..) if (is_text(old) || is_text(new)) && from.size() != to.size() => {
+            Some(unreadable)
+        }
+        (Some((from, to)), ..) if !to.holds(from) => {
+            Some((ChangeKind::Narrowed, Loses("an element that does not fit reads as the nearest that does")))
+        }
+        (Some((from, to)), ..) if !from.holds(to) => {
+            Some((ChangeKind::Widened, Keeps("every stored element fits")))
+        }
+        (None, ..) if old.stored_type_name() != new.stored_type_name() => Some(if starts_with_new {
+            (ChangeKind::Widened, Keeps("its blocks start with that struct"))
+        } else {
+            unreadable
+        }),
+        (_, Some(PointerKind::One), Some(PointerKind::Array)) => {
+            Some((ChangeKind::Resized, Keeps("one value reads as an array of one")))
+        }
         _ => None,
     }
 }
 
 /// The added member that an old one most likely became: one with its type, by place, by name, or as the only one.
-fn likely_member<'a>(before: Struct<'_>, after: Struct<'a>, old: Member<'_>, added: impl Iterator<Item = Member<'a>>) -> Option<Member<'a>> {
-    let position = |owner: Struct<'_>, member: Member<'_>| owner.data_members().position(|other| other.offset() == member.offset());
+fn likely_member<'a>(
+    before: Struct<'_>,
+    after: Struct<'a>,
+    old: Member<'_>,
+    added: impl Iterator<Item = Member<'a>>,
+) -> Option<Member<'a>> {
+    let position = |owner: Struct<'_>, member: Member<'_>| {
+        owner.data_members().position(|other| other.offset() == member.offset())
+    };
     let fitting: Vec<_> = added.filter(|new| old.converts_to(*new)).collect();
     let near = nearest(old.name(), fitting.iter().map(|new| new.name())).first().copied();
-    let same_type: Vec<_> = fitting.iter().copied().filter(|new| new.full_type() == old.full_type()).collect();
+    let same_type: Vec<_> =
+        fitting.iter().copied().filter(|new| new.full_type() == old.full_type()).collect();
     let by_name = fitting.iter().copied().find(|new| Some(new.name()) == near);
     let by_place = same_type.iter().copied().find(|new| position(after, *new) == position(before, old));
     by_name.or(by_place).or(if let [only] = same_type[..] { Some(only) } else { None })

@@ -80,12 +80,21 @@ impl Diff {
     pub fn between(old: &Sdna, new: &Sdna) -> Self {
         let mut diff = Self::default();
         let has_data = |entry: &Struct<'_>| entry.size() > 0;
-        let added: Vec<_> = new.structs().filter(|entry| has_data(entry) && old.find_stored(entry.stored_name()).is_none()).collect();
+        let added: Vec<_> = new
+            .structs()
+            .filter(|entry| has_data(entry) && old.find_stored(entry.stored_name()).is_none())
+            .collect();
         let mut enums = BTreeSet::new();
         for before in old.structs().filter(has_data) {
             let Some(after) = new.find_stored(before.stored_name()) else {
-                let change = diff.push(before.name(), ChangeKind::Removed, "struct", Effect::Loses("its blocks are kept in files, but no longer read"));
-                change.hint = likely_struct(before, &added).map(|after| rename_hint(after.name(), before.stored_name()));
+                let change = diff.push(
+                    before.name(),
+                    ChangeKind::Removed,
+                    "struct",
+                    Effect::Loses("its blocks are kept in files, but no longer read"),
+                );
+                change.hint = likely_struct(before, &added)
+                    .map(|after| rename_hint(after.name(), before.stored_name()));
                 continue;
             };
             if before.name() != after.name() {
@@ -99,15 +108,33 @@ impl Diff {
         diff
     }
 
-    fn push(&mut self, path: &str, kind: ChangeKind, detail: impl Into<String>, effect: Effect) -> &mut Change {
+    fn push(
+        &mut self,
+        path: &str,
+        kind: ChangeKind,
+        detail: impl Into<String>,
+        effect: Effect,
+    ) -> &mut Change {
         let (Effect::Keeps(text) | Effect::Loses(text)) = effect;
         let (position, loss) = (self.changes.len(), matches!(effect, Effect::Loses(_)));
-        self.changes.push(Change { path: path.into(), kind, detail: detail.into(), effect: text, loss, hint: None });
+        self.changes.push(Change {
+            path: path.into(),
+            kind,
+            detail: detail.into(),
+            effect: text,
+            loss,
+            hint: None,
+        });
         &mut self.changes[position]
     }
 
     fn renamed(&mut self, path: &str, before: &str) {
-        self.push(path, ChangeKind::Renamed, format!("was {before}"), Effect::Keeps("stored values are read as before"));
+        self.push(
+            path,
+            ChangeKind::Renamed,
+            format!("was {before}"),
+            Effect::Keeps("stored values are read as before"),
+        );
     }
 
     /// Every change, in the old schema's order, with added structs last.
@@ -122,13 +149,17 @@ impl Diff {
 }
 
 fn rename_hint(current: &str, stored: &str) -> String {
-    format!("if this was renamed to `{current}`, keep its data by giving that `#[dna(stored_as = \"{stored}\")]` (in C: `@stored_as {stored}` in its comment)")
+    format!(
+        "if this was renamed to `{current}`, keep its data by giving that `#[dna(stored_as = \"{stored}\")]` (in C: `@stored_as {stored}` in its comment)"
+    )
 }
 
 /// The added struct that has most of this one's members, if one has over half.
 fn likely_struct<'a>(before: Struct<'_>, added: &[Struct<'a>]) -> Option<Struct<'a>> {
     let names: BTreeSet<_> = before.data_members().map(Member::stored_name).collect();
-    let shared = |after: Struct<'_>| after.data_members().filter(|member| names.contains(member.stored_name())).count();
+    let shared = |after: Struct<'_>| {
+        after.data_members().filter(|member| names.contains(member.stored_name())).count()
+    };
     let best = added.iter().rev().copied().max_by_key(|&after| shared(after))?;
     (2 * shared(best) > names.len().max(best.data_members().count())).then_some(best)
 }

@@ -6,7 +6,8 @@ use super::dna::Mesh;
 
 /// Calls `visit` with each position. They are streamed, so no second copy of the array is made.
 pub fn for_each_position(doc: &Document, mesh: &Mesh, mut visit: impl FnMut([f32; 3])) -> Result<()> {
-    let mut positions = doc.get(mesh.vdata.layers)?.iter().find(|layer| layer.name == "position").map(|layer| layer.data);
+    let mut positions =
+        doc.get(mesh.vdata.layers)?.iter().find(|layer| layer.name == "position").map(|layer| layer.data);
     for attribute in doc.get(mesh.attribute_storage.dna_attributes)? {
         if doc.get(attribute.name)? == "position" {
             positions = Some(doc.get(attribute.data)?.data);

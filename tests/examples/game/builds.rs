@@ -20,9 +20,19 @@ pub const BUILDS: [Build; 3] = [first, second, third];
 /// A save of the newest build, with values that the older builds cannot hold.
 pub fn new_game() -> Result<Document> {
     let mut doc = Document::new(v3::schema());
-    let item = |id, count, durability, rarity| v3::Item { id, count, durability, rarity, ..Default::default() };
-    let items = doc.alloc_array(&[item(30, 70_000, 0.5, v3::Rarity::Rare), item(10, 1, 0.25, v3::Rarity::Common), item(20, 2, 0.75, v3::Rarity::Rare)]);
-    let player = v3::Player { name: Text::new("Wanderer of the Ré")?, health: 90_000, position: [0.1, 0.2, 0.3], ..Default::default() };
+    let item =
+        |id, count, durability, rarity| v3::Item { id, count, durability, rarity, ..Default::default() };
+    let items = doc.alloc_array(&[
+        item(30, 70_000, 0.5, v3::Rarity::Rare),
+        item(10, 1, 0.25, v3::Rarity::Common),
+        item(20, 2, 0.75, v3::Rarity::Rare),
+    ]);
+    let player = v3::Player {
+        name: Text::new("Wanderer of the Ré")?,
+        health: 90_000,
+        position: [0.1, 0.2, 0.3],
+        ..Default::default()
+    };
     let save = doc.alloc(v3::Save { gold: 1 << 40, items, player, ..Default::default() });
     let (name, path) = (doc.alloc_text("Mochi"), doc.alloc_array(&[[1.0, 2.0], [3.0, 4.0]]));
     doc.get_mut(save)?.pet = doc.alloc(v3::Pet { name, home: save, path });
@@ -71,10 +81,14 @@ pub fn check(bytes: &[u8], played: &[usize]) -> Result<()> {
     let root = doc.root::<v3::Save>()?;
     let save = doc.get(root)?;
     assert_eq!((doc.version(), save.gold), (3, (1 << 40) + times(2) as u64));
-    assert_eq!((save.player.name.to_str()?, save.player.health), ("Wanderer of the Ré", 90_000 + times(1) as i32));
+    assert_eq!(
+        (save.player.name.to_str()?, save.player.health),
+        ("Wanderer of the Ré", 90_000 + times(1) as i32)
+    );
     assert_eq!(save.player.position, [if times(0) > 0 { 8.0 } else { 0.1 }, 0.2, 0.3]);
 
-    let mut items: Vec<_> = doc.get(save.items)?.iter().map(|item| (item.id, item.count, item.durability, item.rarity)).collect();
+    let mut items: Vec<_> =
+        doc.get(save.items)?.iter().map(|item| (item.id, item.count, item.durability, item.rarity)).collect();
     items.sort_by_key(|item| item.0);
     let mut expected = vec![(10, 1, 0.25, v3::Rarity::Common); usize::from(times(1) == 0)];
     expected.extend(vec![(15, 5, 1.0, v3::Rarity::Common); times(0)]);
@@ -82,7 +96,10 @@ pub fn check(bytes: &[u8], played: &[usize]) -> Result<()> {
     assert_eq!(items, expected);
 
     let pet = doc.get(save.pet)?;
-    assert_eq!((doc.get(pet.name)?, pet.home, doc.get(pet.path)?), ("Mochi", root, &[[1.0, 2.0], [3.0, 4.0]][..]));
+    assert_eq!(
+        (doc.get(pet.name)?, pet.home, doc.get(pet.path)?),
+        ("Mochi", root, &[[1.0, 2.0], [3.0, 4.0]][..])
+    );
     let quests = doc.list::<v3::Quest>(&save.quests).collect::<Result<Vec<_>>>()?;
     assert_eq!((quests.len(), doc.get(doc.cast::<v3::TimedQuest>(quests[0])?)?.seconds), (1 + times(0), 60));
     for &quest in &quests[1..] {

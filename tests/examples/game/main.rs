@@ -8,6 +8,9 @@ fn main() -> dna_runtime::Result<()> {
     let bytes = builds::new_game()?.to_bytes()?;
     let oldest = dna_runtime::Document::from_bytes(&bytes, builds::v1::schema())?;
     println!("What the oldest build cannot hold of the newest save:\n{}", oldest.report()?);
-    println!("After {} orders of play, the newest build found all its data each time.", builds::play_every_order(&bytes, &mut Vec::new())?);
+    println!(
+        "After {} orders of play, the newest build found all its data each time.",
+        builds::play_every_order(&bytes, &mut Vec::new())?
+    );
     Ok(())
 }

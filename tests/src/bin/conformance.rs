@@ -7,7 +7,9 @@ use makesdna_tests::conformance::{blend, headers, vmd};
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let data = PathBuf::from(std::env::args_os().nth(1).ok_or("name the folder that holds blend/ and vmd/")?);
     let (mut passed, mut failed) = (0, 0);
-    for (name, outcome) in [("blend", blend::check(&data.join("blend"))), ("vmd", vmd::check(&data.join("vmd")))] {
+    for (name, outcome) in
+        [("blend", blend::check(&data.join("blend"))), ("vmd", vmd::check(&data.join("vmd")))]
+    {
         match outcome.and_then(|count| if count > 0 { Ok(count) } else { Err("no file is listed".into()) }) {
             Ok(count) => {
                 println!("{name}: {count} files match");
@@ -19,7 +21,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             }
         }
     }
-    let mut files: Vec<_> = std::fs::read_dir(data.join("blend"))?.flatten().map(|entry| entry.path()).collect();
+    let mut files: Vec<_> =
+        std::fs::read_dir(data.join("blend"))?.flatten().map(|entry| entry.path()).collect();
     files.sort();
     let is_5_0 = |path: &&PathBuf| dna_runtime::File::open(path).is_ok_and(|file| file.version() == 500);
     headers::compile(files.iter().find(is_5_0).ok_or("there is no 5.0 file to compile the headers of")?)?;

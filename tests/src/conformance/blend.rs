@@ -10,9 +10,13 @@ use super::{Check, dna, ensure, headers, vertices};
 
 /// Returns how many files were checked.
 pub fn check(folder: &Path) -> Result<usize, String> {
-    let read = || -> Check<serde_json::Map<_, _>> { Ok(serde_json::from_slice(&std::fs::read(folder.join("expected.json"))?)?) };
+    let read = || -> Check<serde_json::Map<_, _>> {
+        Ok(serde_json::from_slice(&std::fs::read(folder.join("expected.json"))?)?)
+    };
     let expected = read().map_err(|cause| format!("{}: {cause}", folder.join("expected.json").display()))?;
-    let failures = expected.iter().filter_map(|(name, values)| check_file(&folder.join(name), values).err().map(|cause| format!("{name}: {cause}")));
+    let failures = expected.iter().filter_map(|(name, values)| {
+        check_file(&folder.join(name), values).err().map(|cause| format!("{name}: {cause}"))
+    });
     let failures: Vec<_> = failures.collect();
     if failures.is_empty() { Ok(expected.len()) } else { Err(failures.join("\n")) }
 }
@@ -26,7 +30,9 @@ fn check_file(path: &Path, expected: &Value) -> Check {
     compare("typed", &typed, expected)?;
 
     let tables = file.blocks().find(|block| block.code() == "DNA1").ok_or("no DNA1 block")?;
-    ensure(file.schema().to_bytes() == file.decompressed()[tables.range()], || "the DNAStr encodes to other bytes".into())?;
+    ensure(file.schema().to_bytes() == file.decompressed()[tables.range()], || {
+        "the DNAStr encodes to other bytes".into()
+    })?;
     file.walk(None).into_iter().try_for_each(|block| block.value().map(drop))?;
     headers::round_trip(file.schema())?;
 
@@ -35,7 +41,9 @@ fn check_file(path: &Path, expected: &Value) -> Check {
         doc.get_mut(object)?;
     }
     let saved = File::from_vec(doc.to_bytes()?)?;
-    ensure(saved.decompressed() == file.decompressed() && saved.compression() == file.compression(), || "saving changed the file".into())
+    ensure(saved.decompressed() == file.decompressed() && saved.compression() == file.compression(), || {
+        "saving changed the file".into()
+    })
 }
 
 fn mesh_json(name: &str, squares: &[f64], expected: &Value) -> Value {
@@ -83,7 +91,9 @@ fn by_structs(doc: &Document, expected: &Value) -> Check<(Value, Value)> {
     }
     for (index, mesh) in doc.all::<dna::Mesh>()?.into_iter().enumerate() {
         let (mesh, mut squares) = (doc.get(mesh)?, Vec::new());
-        vertices::for_each_position(doc, mesh, |position| squares.extend(position.map(|x| f64::from(x).powi(2))))?;
+        vertices::for_each_position(doc, mesh, |position| {
+            squares.extend(position.map(|x| f64::from(x).powi(2)))
+        })?;
         meshes.push(mesh_json(&mesh.id.name.to_string(), &squares, &expected["meshes"][index]));
     }
     Ok((objects.into(), meshes.into()))
@@ -93,11 +103,15 @@ fn by_structs(doc: &Document, expected: &Value) -> Check<(Value, Value)> {
 fn compare(place: &str, found: &Value, expected: &Value) -> Check {
     let differs = || format!("{place} is {found}, not {expected}");
     match (found, expected) {
-        (_, Value::Object(members)) => members.iter().try_for_each(|(key, value)| compare(&format!("{place}.{key}"), &found[key], value)),
-        (Value::Array(a), Value::Array(b)) if a.len() == b.len() => {
-            a.iter().zip(b).enumerate().try_for_each(|(index, (a, b))| compare(&format!("{place}[{index}]"), a, b))
+        (_, Value::Object(members)) => {
+            members.iter().try_for_each(|(key, value)| compare(&format!("{place}.{key}"), &found[key], value))
         }
-        (Value::Number(a), Value::Number(b)) if b.is_f64() => {
+        (Value::Array(a), Value::Array(b)) if a.len() == b.len() => a
+            .iter()
+            .zip(b)
+            .enumerate()
+            .try_for_each(|(index, (a, b))| compare(&format!("{place}[{index}]"), a, b)),
+        (Value::Number(a), Value::Number(b)) if a.is_f64() => {
             let (a, b) = (a.as_f64().unwrap_or(f64::NAN), b.as_f64().unwrap_or(f64::NAN));
             ensure((a - b).abs() <= 1e-4 + 1e-6 * b.abs(), differs)
         }

@@ -10,12 +10,21 @@ use super::{Check, ensure};
 use crate::outside::{UserCrate, c_compiler, succeed};
 
 /// Each member's name, type, offset and size. `long` and `int` are one type under two names.
-fn members(entry: Struct<'_>) -> Vec<(&str, &str, usize, usize)> {
-    let members = entry.members().map(|member| {
+fn members(entry: Struct<'_>) -> impl Iterator<Item = (&str, &str, usize, usize)> {
+    entry.members().map(|member| {
         let ty = member.primitive_type().map_or(member.stored_type_name(), |primitive| primitive.name());
         (member.stored_name(), ty, member.offset(), member.size())
-    });
-    members.collect()
+    })
+}
+
+fn same_members(before: Struct<'_>, after: Struct<'_>) -> Check {
+    ensure(before.members().len() == after.members().len(), || format!("{before:?} has other members"))?;
+    members(before).zip(members(after)).try_for_each(|(old, new)| {
+        // Some 2.4x files list a name twice in one struct, which no header can; the second gets a suffix.
+        let repeated = before.find_stored(old.0).is_some_and(|first| first.offset() < old.2);
+        let new = if repeated && new.0.starts_with(old.0) { (old.0, new.1, new.2, new.3) } else { new };
+        ensure(old == new, || format!("in {before:?}, {old:?} became {new:?}"))
+    })
 }
 
 pub(super) fn round_trip(schema: &Schema) -> Check {
@@ -25,9 +34,11 @@ pub(super) fn round_trip(schema: &Schema) -> Check {
         let text = Catalog::from(schema.clone()).headers(language, &[])?;
         let again = Builder::new().target(target.clone()).strict(true).header_text(name, text).load()?;
         for before in schema.structs().filter(|entry| entry.size() > 0) {
-            let after = again.schema().find_stored(before.stored_name()).ok_or_else(|| format!("{name} lacks {before:?}"))?;
-            let (before, after) = (members(before), members(after));
-            ensure(before == after, || format!("in {name}, {before:?} became {after:?}"))?;
+            let after = again
+                .schema()
+                .find_stored(before.stored_name())
+                .ok_or_else(|| format!("{name} lacks {before:?}"))?;
+            same_members(before, after).map_err(|cause| format!("{name}: {cause}"))?;
         }
     }
     Ok(())
@@ -39,8 +50,14 @@ pub fn compile(blend: &Path) -> Check {
     user.write("blend.h", catalog.headers(Language::C, &[])?);
     succeed(c_compiler().args(["-fsyntax-only", "-Wall", "-x", "c"]).arg(user.path().join("blend.h")));
     user.write("blend.rs", catalog.headers(Language::Rust, &[])?);
-    user.write("build.rs", "fn main() { makesdna::Builder::new().header(\"blend.rs\").generate().unwrap(); }");
-    user.write("src/lib.rs", "#![deny(warnings)]\nmod dna { include!(concat!(env!(\"OUT_DIR\"), \"/dna.rs\")); }");
+    user.write(
+        "build.rs",
+        "fn main() { makesdna::Builder::new().header(\"blend.rs\").generate().unwrap(); }",
+    );
+    user.write(
+        "src/lib.rs",
+        "#![deny(warnings)]\nmod dna { include!(concat!(env!(\"OUT_DIR\"), \"/dna.rs\")); }",
+    );
     succeed(&mut user.cargo("check"));
     Ok(())
 }

@@ -145,7 +145,7 @@ impl<'a> Encoder<'a> {
             source_of(stored, original, original.content)?,
             self.plan(Origin::File(original.content), entry.content)?,
         );
-        let parts = || block.edits().filter(|working| working.from != Some(original.content));
+        let parts = || block.edits().filter(|working| !working.is_whole(Some(original.content)));
         let Some(working) = whole else {
             let (first, rest) =
                 source.split_at(if parts().next().is_some() { carry.from.size.min(source.len()) } else { 0 });
@@ -216,9 +216,8 @@ fn live(doc: &Document) -> impl Iterator<Item = &Block> {
     doc.blocks.iter().filter(|block| block.stored != Block::FREED)
 }
 
-/// The edited copy of all of the block, as against one of a struct that it starts with.
 fn whole_edit<'a>(block: &'a Block, stored: Option<&source::Block>) -> Option<&'a Working> {
-    block.edits().find(|working| working.from == stored.map(|entry| entry.content))
+    block.edits().find(|working| working.is_whole(stored.map(|entry| entry.content)))
 }
 
 fn convert(plan: &Plan, source: &[u8], scratch: &mut [u8], writer: &mut Writer<'_>) -> Result<()> {

@@ -11,7 +11,9 @@ use crate::schema::SchemaOptions;
 
 /// Show what changed between two schemas, and what that does to stored data
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  makesdna diff released/dna.json dna/includefiles.txt --deny-loss\n  makesdna diff old.blend new.blend")]
+#[command(
+    after_help = "Examples:\n  makesdna diff released/dna.json dna/includefiles.txt --deny-loss\n  makesdna diff old.blend new.blend"
+)]
 pub struct Args {
     /// The schema that files were written with: headers, a dna.bin or dna.json, a .blend, or a save file
     old: PathBuf,
@@ -28,7 +30,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
-    let diff = Diff::between(args.options.catalog(&args.old)?.schema(), args.options.catalog(&args.new)?.schema());
+    let diff =
+        Diff::between(args.options.catalog(&args.old)?.schema(), args.options.catalog(&args.new)?.schema());
     let losses = diff.losses().count();
     let printed = print(&diff, args, out);
     // The verdict stands even if the reader has closed the pipe.

@@ -9,7 +9,9 @@ use crate::json::{Json, Style, summary};
 
 /// Print every block as JSON, a block a line; a pointer is {"block": N}
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  makesdna dump scene.blend --depth 1 | jq '.blocks[] | select(.type == \"Object\")'")]
+#[command(
+    after_help = "Example:\n  makesdna dump scene.blend --depth 1 | jq '.blocks[] | select(.type == \"Object\")'"
+)]
 pub struct Args {
     /// A .blend, a save file or a VMD motion
     file: PathBuf,
@@ -38,7 +40,12 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
         if !block.code().is_empty() {
             write!(json.out, "\"code\": {}, ", serde_json::Value::from(block.code()))?;
         }
-        write!(json.out, "\"type\": {}, \"count\": {}, \"value\": ", serde_json::Value::from(block.type_name()), block.count())?;
+        write!(
+            json.out,
+            "\"type\": {}, \"count\": {}, \"value\": ",
+            serde_json::Value::from(block.type_name()),
+            block.count()
+        )?;
         json.value(block.value()?)?;
         json.raw("}")
     })?;

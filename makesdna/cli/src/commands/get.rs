@@ -30,7 +30,8 @@ pub struct Args {
 
 fn parse_primitive(name: &str) -> Result<Primitive, &'static str> {
     let from_stdint = name.strip_suffix("_t").map(|name| name.replace("uint", "u").replace("int", "i"));
-    let found = Primitive::from_name(name).or_else(|| Primitive::from_rust_name(from_stdint.as_deref().unwrap_or(name)));
+    let found = Primitive::from_name(name)
+        .or_else(|| Primitive::from_rust_name(from_stdint.as_deref().unwrap_or(name)));
     found.or((name == "uint").then_some(Primitive::U32)).ok_or("the types are char, uchar, short, ushort, int, uint, float, double, the stdint.h types, and Rust's u8 to f64")
 }
 
@@ -38,7 +39,11 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
     let file = args.options.open(&args.file)?;
     // Held back, so that an error halfway leaves no broken JSON.
     let mut text = Vec::new();
-    write(file.select(&args.path)?, args.read_as, &mut Json { out: &mut text, file: &file, style: Style::Readable })?;
+    write(
+        file.select(&args.path)?,
+        args.read_as,
+        &mut Json { out: &mut text, file: &file, style: Style::Readable },
+    )?;
     text.push(b'\n');
     Ok(out.write_all(&text)?)
 }

@@ -34,7 +34,9 @@ fn expand(path: &Path) -> Vec<(PathBuf, Option<String>)> {
         return vec![(path.into(), None)];
     }
     let wanted = |path: &Path| {
-        let named = path.extension().is_some_and(|extension| ["blend", "sdna"].iter().any(|known| extension.eq_ignore_ascii_case(known)));
+        let named = path.extension().is_some_and(|extension| {
+            ["blend", "sdna"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+        });
         path.is_file() && (named || first_bytes(path).starts_with(b"\x89DNA"))
     };
     let entries = WalkDir::new(path).into_iter().filter_map(|entry| match entry {
@@ -44,7 +46,8 @@ fn expand(path: &Path) -> Vec<(PathBuf, Option<String>)> {
     let mut found: Vec<_> = entries.collect();
     found.sort();
     if found.is_empty() {
-        found.push((path.into(), Some(format!("{}: this folder has no .blend or save file", path.display()))));
+        found
+            .push((path.into(), Some(format!("{}: this folder has no .blend or save file", path.display()))));
     }
     found
 }
@@ -56,12 +59,16 @@ fn describe(path: &Path, file: &File) -> Outcome<Value> {
             let total = types.entry(block.type_name()).or_default();
             *total = (total.0 + 1, total.1 + block.count());
         } else if block.code().len() == 2 {
-            let value = block.value().map_err(|cause| Failure::input(format!("{}: {cause}", path.display())))?;
+            let value =
+                block.value().map_err(|cause| Failure::input(format!("{}: {cause}", path.display())))?;
             ids.push(json!({"code": block.code(), "type": block.type_name(), "name": value.name()}));
         }
     }
-    let types = types.into_iter().map(|(name, (blocks, count))| json!({"type": name, "blocks": blocks, "count": count}));
-    let mut object: serde_json::Map<_, _> = [("path".into(), path.to_string_lossy().into())].into_iter().chain(summary(file)).collect();
+    let types = types
+        .into_iter()
+        .map(|(name, (blocks, count))| json!({"type": name, "blocks": blocks, "count": count}));
+    let mut object: serde_json::Map<_, _> =
+        [("path".into(), path.to_string_lossy().into())].into_iter().chain(summary(file)).collect();
     object.insert("blocks".into(), file.blocks().len().into());
     match file.format() {
         Format::Blend => object.insert("ids".into(), ids.into()),
@@ -80,8 +87,15 @@ fn print(listing: &Value, out: &mut dyn Write) -> Outcome {
         "save" => format!("save file, version {version}"),
         _ => "VMD motion".into(),
     };
-    write!(out, "{}: {kind}, {}-byte pointers, {}-endian", text(&listing["path"]), listing["pointer_size"], text(&listing["endian"]))?;
-    let compression = if listing["compression"] == "none" { "uncompressed".into() } else { text(&listing["compression"]) };
+    write!(
+        out,
+        "{}: {kind}, {}-byte pointers, {}-endian",
+        text(&listing["path"]),
+        listing["pointer_size"],
+        text(&listing["endian"])
+    )?;
+    let compression =
+        if listing["compression"] == "none" { "uncompressed".into() } else { text(&listing["compression"]) };
     writeln!(out, ", {compression}, {} blocks, {} structs", listing["blocks"], listing["structs"])?;
     for id in listing["ids"].as_array().into_iter().flatten() {
         writeln!(out, "  {} {:20} {}", text(&id["code"]), text(&id["type"]), text(&id["name"]))?;
@@ -98,7 +112,8 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
     let progress = if files.len() > 1 { ProgressBar::new(files.len() as u64) } else { ProgressBar::hidden() };
     let mut failed = 0;
     for (position, (path, unreadable)) in files.iter().enumerate() {
-        let opened = unreadable.as_ref().map_or_else(|| args.options.open(path), |cause| Err(Failure::input(cause)));
+        let opened =
+            unreadable.as_ref().map_or_else(|| args.options.open(path), |cause| Err(Failure::input(cause)));
         let listing = match opened.and_then(|file| describe(path, &file)) {
             Err(Failure::Input(message)) => {
                 failed += 1;
@@ -121,5 +136,9 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
     if args.json {
         writeln!(out, "\n]")?;
     }
-    if failed > 0 { Err(Failure::input(format!("{failed} of {} files could not be read", files.len()))) } else { Ok(()) }
+    if failed > 0 {
+        Err(Failure::input(format!("{failed} of {} files could not be read", files.len())))
+    } else {
+        Ok(())
+    }
 }

@@ -1,13 +1,13 @@
 //! One module a command.
 
 pub mod completions;
-pub mod generate;
-pub mod headers;
-pub mod inspect;
-pub mod positional;
-pub mod vmd;
 pub mod diff;
 pub mod dump;
+pub mod generate;
 pub mod get;
+pub mod headers;
+pub mod inspect;
 pub mod ls;
+pub mod positional;
 pub mod set;
+pub mod vmd;

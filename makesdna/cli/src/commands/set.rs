@@ -48,7 +48,8 @@ fn split(assignment: &str) -> Option<(&str, &str)> {
 fn word(text: &str, target: Kind) -> Value {
     let hex = text.strip_prefix("0x").and_then(|digits| i128::from_str_radix(digits, 16).ok());
     // A literal too large for any float must not pass for an infinity.
-    let float = text.parse::<f64>().ok().filter(|number| number.is_finite() || !text.contains(char::is_numeric));
+    let float =
+        text.parse::<f64>().ok().filter(|number| number.is_finite() || !text.contains(char::is_numeric));
     let number = hex.or(text.parse().ok()).map(Value::Int).or(float.map(Value::Float));
     number.filter(|_| target != Kind::Text).unwrap_or_else(|| text.into())
 }
@@ -58,7 +59,9 @@ fn from_json(json: &serde_json::Value, target: Kind) -> Value {
         serde_json::Value::Bool(flag) => Value::Bool(*flag),
         serde_json::Value::Number(number) => word(&number.to_string(), Kind::Float),
         serde_json::Value::String(text) => word(text, target),
-        serde_json::Value::Array(items) => Value::List(items.iter().map(|item| from_json(item, target)).collect()),
+        serde_json::Value::Array(items) => {
+            Value::List(items.iter().map(|item| from_json(item, target)).collect())
+        }
         _ => Value::Null,
     }
 }
@@ -66,13 +69,21 @@ fn from_json(json: &serde_json::Value, target: Kind) -> Value {
 pub fn run(args: &Args) -> Outcome {
     let mut file = args.options.open(&args.file)?;
     if file.format() == Format::Records {
-        return Err(Failure::input("`set` does not write VMD motions: convert to JSON with `makesdna vmd convert`, and edit that"));
+        return Err(Failure::input(
+            "`set` does not write VMD motions: convert to JSON with `makesdna vmd convert`, and edit that",
+        ));
     }
     for assignment in &args.assignments {
-        let (path, text) = split(assignment).ok_or_else(|| Failure::input(format!("`{assignment}` is not PATH=VALUE")))?;
+        let (path, text) =
+            split(assignment).ok_or_else(|| Failure::input(format!("`{assignment}` is not PATH=VALUE")))?;
         let targets = file.select(path)?.into_vec()?;
         let first = targets.first().ok_or_else(|| Failure::input(format!("`{path}` selects nothing")))?;
-        let kind = if first.primitive() == Some(dna_runtime::sdna::Primitive::Char) && first.kind() != Kind::Int { Kind::Text } else { first.kind() };
+        let kind =
+            if first.primitive() == Some(dna_runtime::sdna::Primitive::Char) && first.kind() != Kind::Int {
+                Kind::Text
+            } else {
+                first.kind()
+            };
         let value = match serde_json::from_str::<serde_json::Value>(text) {
             // For a text member, `12` and `true` are text.
             Ok(json) if kind != Kind::Text || json.is_string() || json.is_array() => from_json(&json, kind),

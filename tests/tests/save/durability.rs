@@ -1,0 +1,76 @@
+//! Damage is noticed, and a save that does not finish leaves the old file.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+use std::{fs, thread};
+
+use dna_runtime::document::SaveOptions;
+use dna_runtime::file::Compression;
+use dna_runtime::{Document, Result};
+
+use crate::builds::{new_game, v1, v3};
+
+#[test]
+fn every_truncation_and_every_flipped_byte_is_an_error() -> Result<()> {
+    for compression in [Compression::None, Compression::Zstd] {
+        let mut bytes = new_game()?.to_bytes_with(SaveOptions::new().compression(compression))?;
+        let open = |bytes: &[u8]| Document::from_bytes(bytes, v3::schema());
+        for at in 0..bytes.len() {
+            assert!(open(&bytes[..at]).is_err(), "cut to {at}");
+            for flip in [0x01, 0x80, 0xff] {
+                bytes[at] ^= flip;
+                assert!(open(&bytes).is_err(), "byte {at} ^ {flip}");
+                bytes[at] ^= flip;
+            }
+        }
+        assert!(open(&bytes).is_ok() && open(&[&bytes[..], &[0]].concat()).is_err());
+    }
+    Ok(())
+}
+
+#[test]
+fn a_killed_save_leaves_the_old_or_the_new_file() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let path = folder.path().join("a.sdna");
+    for round in 0..40 {
+        let mut child =
+            Command::new(env!("CARGO_BIN_EXE_save_forever")).arg(&path).stdout(Stdio::piped()).spawn()?;
+        BufReader::new(child.stdout.take().unwrap()).read_line(&mut String::new())?;
+        thread::sleep(Duration::from_micros(round * 7919 % 20_000));
+        child.kill()?;
+        child.wait()?;
+        let doc = Document::open(&path, dna_headers::dna::schema())?;
+        let numbers = doc.get(doc.root::<[u32]>()?)?;
+        assert!(numbers.len() == 1 << 18 && numbers.iter().all(|&number| number == doc.version()));
+    }
+    Ok(())
+}
+
+#[test]
+fn a_failed_save_leaves_the_old_file_and_nothing_else() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let (path, mut doc) = (folder.path().join("a.sdna"), new_game()?);
+    doc.save(&path)?;
+    let before = fs::read(&path)?;
+    assert!(doc.save(folder.path().join("missing/a.sdna")).unwrap_err().to_string().contains("missing"));
+    doc.alloc(v1::Item::default());
+    assert!(doc.save(&path).is_err());
+    assert_eq!((fs::read(&path)?, fs::read_dir(folder.path())?.count()), (before, 1));
+    Ok(())
+}
+
+#[cfg(unix)]
+#[test]
+fn saving_keeps_permissions_and_links() -> Result<()> {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let folder = tempfile::tempdir()?;
+    let (path, link) = (folder.path().join("a.sdna"), folder.path().join("link.sdna"));
+    fs::write(&path, "old")?;
+    fs::set_permissions(&path, fs::Permissions::from_mode(0o640))?;
+    symlink(&path, &link)?;
+    new_game()?.save(&link)?;
+    assert_eq!((fs::metadata(&path)?.permissions().mode() & 0o777, link.is_symlink()), (0o640, true));
+    assert_eq!(fs::read(&path)?, new_game()?.to_bytes()?);
+    Ok(())
+}
