@@ -17,5 +17,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let builder = headers.iter().fold(makesdna::Builder::new(), makesdna::Builder::header);
         builder.out_dir(Path::new(&out).join(name)).generate()?;
     }
+    // The README's example includes this one.
+    makesdna::Builder::new().header("headers/readme.rs").generate()?;
     Ok(())
 }

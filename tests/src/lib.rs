@@ -20,6 +20,12 @@ macro_rules! generated {
 /// The Rust examples of the README and the docs are compiled as doctests.
 #[cfg(doctest)]
 mod manual {
+    #[doc = include_str!("../../README.md")]
+    struct Readme;
+    #[doc = include_str!("../../docs/blend.md")]
+    struct Blend;
+    #[doc = include_str!("../../docs/save-files.md")]
+    struct SaveFiles;
     #[doc = include_str!("../../docs/headers.md")]
     struct Headers;
     #[doc = include_str!("../../docs/vmd.md")]

@@ -300,6 +300,19 @@ fn default_of(merged: &Merged<'_>, sdna: &Sdna) -> Option<(StructId, Vec<u8>)> {
                 .for_each(|element| element.copy_from_slice(inner));
         }
     }
+    // `[3][1]` and `[1][2]` meet in `[3][2]`, which has elements that neither has a default for.
+    let lead = merged.source.lead;
+    for member in entry.data_members().filter(|member| member.dimensions().len() > 1 && !member.is_text()) {
+        if let Some((default, own)) =
+            lead.note().default.as_deref().zip(lead.find_stored(member.stored_name()))
+            && let Some((from, to)) = own.primitive().zip(member.primitive())
+        {
+            let first = from.read(&default[own.range()], lead.sdna().endian());
+            bytes[member.range()]
+                .chunks_exact_mut(to.size())
+                .for_each(|out| _ = to.write(first, out, sdna.endian()));
+        }
+    }
     for version in merged.source.file.into_iter().chain(merged.source.program) {
         if version.note().default.is_some() || bytes.iter().any(|&byte| byte != 0) {
             Plan::new(version, entry, Rules::Native).overlay(&version.default_bytes(), &mut bytes);
