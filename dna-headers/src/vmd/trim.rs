@@ -1,5 +1,6 @@
 //! Cuts a motion down to a range of frames.
 
+use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
 use dna_runtime::Result;
@@ -21,7 +22,7 @@ impl Motion {
     ///
     /// An interval that an edge cuts gets the matching part of its curve, and more keys where one curve cannot
     /// follow the original within 0.5% of the move. Frames keep their numbers; see [`Motion::shift`]. Keys come
-    /// out by track and frame, without the duplicates that were hidden.
+    /// out in order of frame.
     ///
     /// ```
     /// use dna_headers::{dna::VmdMorphFrame, vmd::Motion};
@@ -62,32 +63,43 @@ impl Motion {
         let properties = group(&self.properties, encoding);
         let dropped = properties.iter().flat_map(Track::keys).filter(|key| key.frame < start);
         let dropped: Vec<Property> = dropped.map(|&key| key.clone()).collect();
-        each_section!(mut[self], |keys| *keys = trim_section(keys, encoding, start, end));
-        if let Some(first) = self.properties.first_mut() {
+        each_section!(mut[self], |keys| trim_section(keys, encoding, start, end));
+        for first in self.properties.iter_mut().filter(|key| key.frame == start) {
             dropped.iter().rev().for_each(|earlier| first.inherit(earlier));
         }
         Ok(warnings)
     }
 }
 
-fn trim_section<K: Cut>(keys: &[K], encoding: Encoding, start: u32, end: u32) -> Vec<K> {
-    let mut kept = Vec::new();
+/// Works in place, so that a large motion is not held twice.
+fn trim_section<K: Cut>(keys: &mut Vec<K>, encoding: Encoding, start: u32, end: u32) {
+    let added = edge_keys(keys, encoding, start, end);
+    let replaced: HashSet<_> = added.iter().map(|key| (key.track(), key.time())).collect();
+    keys.retain(|key| (start..=end).contains(&key.time()) && !replaced.contains(&(key.track(), key.time())));
+    keys.extend(added);
+    keys.sort_by_cached_key(Key::time);
+}
+
+/// The keys that are new, or have new curves, because an edge cuts their interval.
+fn edge_keys<K: Cut>(keys: &[K], encoding: Encoding, start: u32, end: u32) -> Vec<K> {
+    let mut added = Vec::new();
     for track in group(keys, encoding) {
         let (first, last) = (track.frames[0], track.frames[track.frames.len() - 1]);
         // A track that lies outside the range holds one pose throughout it.
         let mut previous = if first > end { start } else { first.max(start) };
-        kept.push(key_on(&track, previous));
+        if track.frames.binary_search(&previous).is_err() {
+            added.push(key_on(&track, previous));
+        }
         let inner = track.frames.iter().copied().filter(|&frame| frame < end);
-        let closing =
-            (first < end && last >= end && (K::MOVES || track.frames.contains(&end))).then_some(end);
+        let closing = (first < end && last >= end && K::MOVES).then_some(end);
         for frame in inner.chain(closing) {
             if frame > previous {
-                push_interval(&track, previous, frame, &mut kept);
+                push_interval(&track, previous, frame, &mut added);
                 previous = frame;
             }
         }
     }
-    kept
+    added
 }
 
 /// The track's own key on `frame`, or a new one with the pose there.
@@ -100,30 +112,30 @@ fn key_on<K: Cut>(track: &Track<'_, K>, frame: u32) -> K {
     key
 }
 
-/// Adds the keys that lead from `start` to `end`, between which the track has none.
-fn push_interval<K: Cut>(track: &Track<'_, K>, start: u32, end: u32, kept: &mut Vec<K>) {
+/// Adds the keys that lead from `start` to `end`, between which the track has none, unless it has both.
+fn push_interval<K: Cut>(track: &Track<'_, K>, start: u32, end: u32, added: &mut Vec<K>) {
     let (from, to, _) = track.around(f64::from(start) + 0.5);
-    let mut key = key_on(track, end);
-    if (from.time(), to.time()) != (start, end) {
-        let time = |frame: u32| f64::from(frame - from.time()) / f64::from(to.time() - from.time());
-        let whole = to.curve_list();
-        let parts: Vec<_> = whole.iter().map(|curve| curve.part(time(start), time(end))).collect();
-        let strays = |(whole, part): (&Curve, &Curve)| {
-            let (low, high) = (whole.weight(time(start)), whole.weight(time(end)));
-            (start..end).step_by((end - start).div_ceil(PROBES) as usize).any(|frame| {
-                let fitted =
-                    low + (high - low) * part.weight(f64::from(frame - start) / f64::from(end - start));
-                (fitted - whole.weight(time(frame))).abs() > TOLERANCE
-            })
-        };
-        if whole.iter().zip(&parts).any(strays) {
-            let middle = start.midpoint(end);
-            push_interval(track, start, middle, kept);
-            return push_interval(track, middle, end, kept);
-        }
-        key.set_curve_list(&parts);
+    if (from.time(), to.time()) == (start, end) {
+        return;
     }
-    kept.push(key);
+    let time = |frame: u32| f64::from(frame - from.time()) / f64::from(to.time() - from.time());
+    let whole = to.curve_list();
+    let parts: Vec<_> = whole.iter().map(|curve| curve.part(time(start), time(end))).collect();
+    let strays = |(whole, part): (&Curve, &Curve)| {
+        let (low, high) = (whole.weight(time(start)), whole.weight(time(end)));
+        (start..end).step_by((end - start).div_ceil(PROBES) as usize).any(|frame| {
+            let fitted = low + (high - low) * part.weight(f64::from(frame - start) / f64::from(end - start));
+            (fitted - whole.weight(time(frame))).abs() > TOLERANCE
+        })
+    };
+    if whole.iter().zip(&parts).any(strays) {
+        let middle = start.midpoint(end);
+        push_interval(track, start, middle, added);
+        return push_interval(track, middle, end, added);
+    }
+    let mut key = key_on(track, end);
+    key.set_curve_list(&parts);
+    added.push(key);
 }
 
 /// How a key is made between two others.
