@@ -15,8 +15,23 @@ pub(crate) struct Schema {
     pub aliases: Vec<Alias>,
     pub constants: Vec<Constant>,
     pub opaque: Vec<Opaque>,
+    /// The namespaces, and the structs that declare a constant or an enum.
+    pub regions: Vec<Region>,
     /// For the trace: each thing that was not stored, and why.
     pub passed_over: Vec<(Span, &'static str)>,
+}
+
+/// Text whose constants hide those of the same name outside it.
+pub(crate) struct Region {
+    pub name: String,
+    pub span: Span,
+    pub kind: RegionKind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum RegionKind {
+    Namespace,
+    Struct,
 }
 
 pub(crate) struct Header {
@@ -53,6 +68,8 @@ pub(crate) struct Struct {
     /// A .blend must have it. Its members say so for themselves.
     pub required: bool,
     pub c_name: CName,
+    /// For each C++ constructor, the member that each parameter is copied to, where it does just that.
+    pub constructors: Vec<Vec<Option<String>>>,
     /// Reported only if the struct is stored: one from a header outside the list may not be.
     pub faults: Vec<Fault>,
 }
@@ -103,6 +120,17 @@ pub(crate) enum Base {
     Named(String),
     /// An error only once a stored member has this type.
     Unstorable(Fault),
+    /// No member can have it either, but a cast can.
+    Unportable(SystemInteger, Fault),
+}
+
+/// An integer type whose width the target decides.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum SystemInteger {
+    Long,
+    UnsignedLong,
+    Size,
+    SignedSize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -158,6 +186,10 @@ pub(crate) struct Constant {
 
 pub(crate) enum ConstantType {
     Inferred,
+    /// Inferred too. C text that names it has been expanded, so what is left there names something else.
+    Macro,
+    /// `isize`.
+    Offset,
     /// `usize`, which no member can have.
     Length,
     Stored(Type),

@@ -3,9 +3,11 @@
 use std::env;
 use std::str::FromStr;
 
+use dna_runtime::sdna::Primitive;
 use dna_runtime::{Endian, PointerSize};
 
 use crate::Error;
+use crate::schema::SystemInteger;
 
 /// A pointer size and a byte order, and the system whose predefined C macros headers see.
 ///
@@ -81,13 +83,30 @@ impl Target {
         Some(Ok(Self { pointer_size, endian, triple: env::var("TARGET").unwrap_or_default() }))
     }
 
+    /// Whether its triple has one of these words.
+    pub(crate) fn is(&self, words: &[&str]) -> bool {
+        words.iter().any(|word| self.triple.contains(word))
+    }
+
+    pub(crate) fn integer(&self, ty: SystemInteger) -> Primitive {
+        use SystemInteger::{Long, SignedSize, Size, UnsignedLong};
+        let is_long = matches!(ty, Long | UnsignedLong);
+        match (ty, self.pointer_size == PointerSize::Eight && !(is_long && self.is(&["windows"]))) {
+            (Long | SignedSize, true) => Primitive::I64,
+            (Long | SignedSize, false) => Primitive::I32,
+            (UnsignedLong | Size, true) => Primitive::U64,
+            (UnsignedLong | Size, false) => Primitive::U32,
+        }
+    }
+
     /// The `#define` lines that a C compiler for this target starts with, as far as layouts depend on them.
     pub(crate) fn predefined_macros(&self) -> String {
-        let has = |words: &[&str]| words.iter().any(|word| self.triple.contains(word));
+        let has = |words: &[&str]| self.is(words);
         let (wide, big) = (self.pointer_size == PointerSize::Eight, self.endian == Endian::Big);
         let (windows, intel) = (has(&["windows"]), has(&["x86", "386", "586", "686"]));
         let arm = has(&["arm", "aarch64", "thumb"]);
         let max = if wide { u64::MAX } else { u32::MAX.into() };
+        let long = self.integer(SystemInteger::Long);
         let flags = [
             ("__STDC__", true),
             ("__MAKESDNA__", true),
@@ -113,12 +132,19 @@ impl Target {
             ("__ORDER_LITTLE_ENDIAN__", 1234),
             ("__ORDER_BIG_ENDIAN__", 4321),
             ("__BYTE_ORDER__", if big { 4321 } else { 1234 }),
-            ("UINTPTR_MAX", max),
-            ("SIZE_MAX", max),
+            ("__CHAR_BIT__", 8),
+            ("__SIZEOF_SHORT__", 2),
+            ("__SIZEOF_INT__", 4),
+            ("__SIZEOF_LONG__", long.size() as u64),
+            ("__SIZEOF_LONG_LONG__", 8),
+            ("__SIZEOF_SIZE_T__", self.pointer_size.bytes() as u64),
+            ("__INT_MAX__", i32::MAX as u64),
+            ("__LONG_MAX__", long.integer_range().1 as u64),
             ("INTPTR_MAX", max / 2),
         ];
         let flags = flags.into_iter().filter(|flag| flag.1).map(|(name, _)| (name, 1));
-        flags.chain(values).map(|(name, value)| format!("#define {name} {value}\n")).collect()
+        let signed = flags.chain(values).map(|(name, value)| format!("#define {name} {value}\n"));
+        signed.chain(["UINTPTR_MAX", "SIZE_MAX"].map(|name| format!("#define {name} {max}u\n"))).collect()
     }
 }
 

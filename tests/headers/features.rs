@@ -66,3 +66,10 @@ pub struct Tight {
 pub struct Text {
     pub self_: u8,
 }
+
+/// The getters of these members have names that clippy has rules for.
+#[repr(C, packed)]
+pub struct Awkward {
+    pub new: u8,
+    pub len: u32,
+}

@@ -66,7 +66,13 @@ impl Writer<'_> {
         {
             _ = writeln!(text, "typedef struct {0} {0};", c_name(&schema.structs[index].name.text));
         }
-        for (constant, value) in schema.constants.iter().zip(&layout.constants).filter(|entry| !entry.0.weak)
+        // A C header that has its own constant of a name must not meet Rust's.
+        let items = schema.enums.iter().filter(|entry| !entry.scoped).flat_map(|entry| &entry.items);
+        let constants =
+            schema.constants.iter().filter(|constant| constant.weak).map(|constant| &constant.name.text);
+        let in_c: HashSet<_> = constants.chain(items.map(|item| &item.name.text)).collect();
+        for (constant, value) in
+            schema.constants.iter().zip(&layout.constants).filter(|entry| !in_c.contains(&entry.0.name.text))
         {
             let number = match value {
                 Some(ConstantValue::Length(len)) => Number::Int(*len as i128),

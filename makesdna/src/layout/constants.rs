@@ -1,24 +1,37 @@
-//! The values of constants and enum items.
-
-use std::collections::HashMap;
+//! The values of constants, and what expressions ask of the schema.
 
 use dna_runtime::internal::Number;
 use dna_runtime::sdna::Primitive;
 
-use super::scope::{TypeName, ValueName, defined_twice};
-use super::{ConstantValue, EnumLayout, Leaf, Memo, Resolver};
+use super::lookup::ValueName;
+use super::scope::TypeName;
+use super::{ConstantValue, Leaf, Memo, Resolver};
 use crate::diagnostic::Fault;
-use crate::expr::{self, Environment, ExprKind};
-use crate::schema::{Base, ConstantType, EnumStorage, Type};
+use crate::expr::{self, Environment, ExprKind, Measured, NumberType, Value};
+use crate::schema::{Base, ConstantType, SystemInteger, Type};
 use crate::source::Span;
 
 impl Environment for Resolver<'_> {
     fn constant(&mut self, name: &str, span: Span) -> Result<Number, Fault> {
-        match self.find_value(name) {
-            Some(ValueName::Constant(index)) => self.constant_number(index, span),
-            Some(ValueName::Item(index, position)) => self.item_value(index, position, span).map(Number::Int),
-            None => expr::standard_constant(name).ok_or_else(|| self.unknown_constant(name, span)),
+        self.typed_constant(name, span).map(|value| value.number)
+    }
+
+    fn typed_constant(&mut self, name: &str, span: Span) -> Result<Value, Fault> {
+        let found = self.find_values(name, span);
+        let Some((&first, others)) = found.split_first() else {
+            return self.standard_value(name).ok_or_else(|| self.unknown_constant(name, span));
+        };
+        let value = self.value_of(first, span)?;
+        for &other in others {
+            if self.value_of(other, span)?.number != value.number {
+                let [first, other] =
+                    [first, other].map(|value| self.sources.place(self.values.name(value).span));
+                return Err(Fault::new(span, format!("`{name}` has more than one value"))
+                    .label(format!("defined at {first} and at {other}"))
+                    .help("rename one of the two, or name its struct or namespace here"));
+            }
         }
+        Ok(value)
     }
 
     fn size_of(&mut self, ty: &Type) -> Result<usize, Fault> {
@@ -27,18 +40,62 @@ impl Environment for Resolver<'_> {
     }
 
     fn cast(&mut self, value: Number, ty: &Type) -> Result<Number, Fault> {
-        match (self.resolve(ty), &ty.base) {
-            (Ok(to), _) if !to.layers.is_empty() => Ok(value),
-            (Ok(to), _) => Ok(match to.leaf {
-                Leaf::Primitive(primitive) | Leaf::Enum(_, primitive) => expr::cast(value, primitive),
-                Leaf::Bool => Number::Int(expr::is_true(value).into()),
-                _ => value,
-            }),
-            // `usize` and `size_t` cannot be stored, but are fine in a length.
-            (Err(_), Base::Unstorable(_)) => Ok(expr::cast(value, Primitive::I64)),
-            (Err(_), Base::Named(name)) if name.ends_with("_t") => Ok(expr::cast(value, Primitive::I64)),
-            (Err(fault), _) => Err(fault),
+        match self.number_type(ty) {
+            NumberType::Unknown => self.resolve(ty).map(|_| value),
+            to => Ok(to.convert(value).number),
         }
+    }
+
+    fn number_type(&mut self, ty: &Type) -> NumberType {
+        let system = |integer| NumberType::Of(self.settings.target.integer(integer));
+        let name = match &ty.base {
+            _ if !ty.layers.is_empty() => return NumberType::Unknown,
+            Base::Primitive(primitive) => return NumberType::Of(*primitive),
+            Base::Unportable(integer, _) => return system(*integer),
+            Base::Named(name) => name.as_str(),
+            _ => "",
+        };
+        match (name, self.scope.types.get(name)) {
+            ("size_t" | "uintptr_t", _) => system(SystemInteger::Size),
+            ("ssize_t" | "ptrdiff_t" | "intptr_t", _) => system(SystemInteger::SignedSize),
+            // Blender stores it as `int`, but it still computes as what it is.
+            ("uint32_t", _) => NumberType::Of(Primitive::U32),
+            (_, Some(&TypeName::Alias(index))) if super::resolve::stdint(name).is_none() => {
+                let aliased = &self.schema.aliases[index].ty;
+                self.follow(ty.span, |resolver| Ok(resolver.number_type(aliased)))
+                    .unwrap_or(NumberType::Unknown)
+            }
+            _ => match self.resolve(ty).map(|resolved| (resolved.leaf, resolved.layers.len())) {
+                Ok((Leaf::Primitive(primitive) | Leaf::Enum(_, primitive), 0)) => NumberType::Of(primitive),
+                Ok((Leaf::Bool, 0)) => NumberType::Bool,
+                _ => NumberType::Unknown,
+            },
+        }
+    }
+
+    fn size_type(&self) -> Primitive {
+        self.settings.target.integer(SystemInteger::Size)
+    }
+
+    fn measure_of(&mut self, ty: &Type, what: &Measured) -> Result<usize, Fault> {
+        let mut resolved = self.resolve(ty)?;
+        let Measured::Member(path) = what else { return Ok(self.measure(&resolved, ty.span)?.align) };
+        for name in path {
+            let members = match (&resolved.leaf, &resolved.layers[..]) {
+                (&Leaf::Struct(index), []) => &self.schema.structs[index].members[..],
+                _ => &[],
+            };
+            let member = members.iter().find(|member| member.name.text == *name).ok_or_else(|| {
+                let names = members.iter().map(|member| member.name.text.as_str());
+                Fault::new(ty.span, format!("there is no member `{name}` to measure")).suggest(
+                    name,
+                    names,
+                    "name a member of a stored struct",
+                )
+            })?;
+            resolved = self.follow(ty.span, |resolver| resolver.resolve(&member.ty))?;
+        }
+        Ok(self.measure(&resolved, ty.span)?.size)
     }
 }
 
@@ -55,12 +112,33 @@ impl Resolver<'_> {
         Some(ValueName::Item(index, position))
     }
 
-    pub(super) fn find_value(&self, name: &str) -> Option<ValueName> {
-        let Some((owner, last)) = name.split_once("::") else { return self.scope.values.get(name).copied() };
-        match self.enum_named(owner) {
-            Some(index) => self.find_item(index, last),
-            None if expr::standard_constant(name).is_some() => None,
-            None => self.scope.values.get(last).copied(),
+    pub(super) fn find_values(&self, name: &str, used_at: Span) -> Vec<ValueName> {
+        let mut segments = name.rsplit("::");
+        match (segments.next(), segments.next().map(|owner| self.enum_named(owner))) {
+            (Some(last), Some(Some(index))) => self.find_item(index, last).into_iter().collect(),
+            (_, Some(None)) if self.standard_value(name).is_some() => Vec::new(),
+            _ => self.values.find(name, used_at),
+        }
+    }
+
+    fn standard_value(&self, name: &str) -> Option<Value> {
+        let system = |integer| self.settings.target.integer(integer).rust_name();
+        match name.split_once("::") {
+            Some(("usize", end)) => expr::standard_value(&format!("{}::{end}", system(SystemInteger::Size))),
+            Some(("isize", end)) => {
+                expr::standard_value(&format!("{}::{end}", system(SystemInteger::SignedSize)))
+            }
+            _ => expr::standard_value(name),
+        }
+    }
+
+    fn value_of(&mut self, name: ValueName, used_at: Span) -> Result<Value, Fault> {
+        match name {
+            ValueName::Constant(index) => self.constant_number(index, used_at),
+            ValueName::Item(index, position) => {
+                let number = Number::Int(self.item_value(index, position, used_at)?);
+                Ok(self.follow(used_at, |resolver| Ok(resolver.item_type(index)))?.convert(number))
+            }
         }
     }
 
@@ -72,24 +150,34 @@ impl Resolver<'_> {
             Some((index, last)) => {
                 fault.suggest(last, self.schema.enums[index].items.iter().map(|item| &*item.name.text), help)
             }
-            None => fault.suggest(name, self.scope.values.keys().copied(), help),
+            None => fault.suggest(name, self.values.named.keys().copied(), help),
         }
     }
 
-    fn constant_number(&mut self, index: usize, used_at: Span) -> Result<Number, Fault> {
+    fn constant_number(&mut self, index: usize, used_at: Span) -> Result<Value, Fault> {
         let constant = &self.schema.constants[index];
         match self.constants[index] {
             Memo::Known(number) => return Ok(number),
             Memo::Busy => return Err(defined_by_itself(&constant.name.text, used_at)),
             Memo::Unknown => self.constants[index] = Memo::Busy,
         }
-        let result =
-            self.follow(used_at, |resolver| match (constant.value.evaluate(resolver)?, &constant.ty) {
-                (number, ConstantType::Stored(ty)) if constant.weak || constant.value.wraps() => {
-                    resolver.cast(number, ty)
+        let result = self.follow(used_at, |resolver| {
+            let ty = match &constant.ty {
+                ConstantType::Stored(ty) => resolver.number_type(ty),
+                ConstantType::Length => NumberType::Of(resolver.size_type()),
+                ConstantType::Offset => {
+                    NumberType::Of(resolver.settings.target.integer(SystemInteger::SignedSize))
                 }
-                (number, _) => Ok(number),
-            });
+                ConstantType::Inferred | ConstantType::Macro => NumberType::Unknown,
+            };
+            let value = constant.value.evaluate_as(ty, resolver)?;
+            // C converts an initializer. In Rust one that does not fit is reported with its constant.
+            Ok(match ty {
+                NumberType::Unknown => value,
+                _ if constant.weak || ty.integer().is_none() => ty.convert(value.number),
+                _ => Value { ty, ..value },
+            })
+        });
         self.constants[index] = result.as_ref().map_or(Memo::Unknown, |&number| Memo::Known(number));
         result
     }
@@ -97,10 +185,10 @@ impl Resolver<'_> {
     /// What generated code declares for a constant.
     pub(super) fn constant_value(&mut self, index: usize) -> Result<ConstantValue, Fault> {
         let constant = &self.schema.constants[index];
-        if self.scope.values.get(&*constant.name.text) != Some(&ValueName::Constant(index)) && constant.weak {
+        if constant.weak && !self.values.is_exported(ValueName::Constant(index)) {
             return Err(Fault::new(constant.name.span, "another constant has this name"));
         }
-        let number = self.constant_number(index, constant.name.span);
+        let number = self.constant_number(index, constant.name.span).map(|value| value.number);
         match (&constant.ty, &self.dereference(&constant.value).kind) {
             (ConstantType::Stored(ty), _) => {
                 let resolved = self.resolve(ty)?;
@@ -118,99 +206,12 @@ impl Resolver<'_> {
                 _ => Err(Fault::new(constant.value.span, "this is not a length")
                     .help("use a value from 0 to u32::MAX")),
             },
-            (ConstantType::Inferred, ExprKind::Text(bytes)) => {
-                Ok(ConstantValue::Text(String::from_utf8_lossy(bytes).into()))
-            }
-            (ConstantType::Inferred, _) => number.map(ConstantValue::Inferred),
+            (_, ExprKind::Text(bytes)) => Ok(ConstantValue::Text(String::from_utf8_lossy(bytes).into())),
+            _ => number.map(ConstantValue::Inferred),
         }
-    }
-
-    pub(super) fn item_value(&mut self, index: usize, position: usize, used_at: Span) -> Result<i128, Fault> {
-        let items = &self.schema.enums[index].items;
-        let is_anchor =
-            |at: usize| items[at].value.is_some() || matches!(self.items[index][at], Memo::Known(_));
-        let anchor = (0..=position).rfind(|&at| is_anchor(at));
-        let base = match anchor.map(|at| (at, &self.items[index][at], &items[at].value)) {
-            Some((_, &Memo::Known(value), _)) => value,
-            Some((at, Memo::Busy, _)) => return Err(defined_by_itself(&items[at].name.text, used_at)),
-            Some((at, Memo::Unknown, Some(value))) => {
-                self.items[index][at] = Memo::Busy;
-                let result = self.follow(used_at, |resolver| value.evaluate(resolver));
-                self.items[index][at] = Memo::Unknown;
-                match result? {
-                    Number::Int(value) => value,
-                    Number::Float(_) => {
-                        return Err(Fault::new(value.span, "an enum value must be an integer")
-                            .help("remove the fraction"));
-                    }
-                }
-            }
-            _ => 0,
-        };
-        let value = base.saturating_add((position - anchor.unwrap_or(0)) as i128);
-        self.items[index][position] = Memo::Known(value);
-        Ok(value)
-    }
-
-    pub(super) fn enum_storage(&mut self, index: usize) -> Result<Primitive, Fault> {
-        if let Some(layout) = &self.enums[index] {
-            return Ok(layout.storage);
-        }
-        let entry = &self.schema.enums[index];
-        let values =
-            entry.items.iter().enumerate().map(|(at, item)| self.item_value(index, at, item.name.span));
-        // Blender reads no items, so under its rules an enum whose items are unknown still has a size.
-        let mut values = match values.collect::<Result<Vec<_>, _>>() {
-            Err(_) if self.settings.rules.is_blender() => Vec::new(),
-            values => values?,
-        };
-        let fits = |storage: Primitive, value: &i128| {
-            let (min, max) = storage.integer_range();
-            (min..=max).contains(value)
-        };
-        let storage = match &entry.storage {
-            EnumStorage::Declared(ty) => match self.resolve(ty)? {
-                super::Resolved { leaf: Leaf::Primitive(p), layers }
-                    if layers.is_empty() && !p.is_float() =>
-                {
-                    p
-                }
-                _ => {
-                    return Err(Fault::new(ty.span, "an enum is stored as an integer")
-                        .help("use a type such as `uint8_t`"));
-                }
-            },
-            EnumStorage::AtLeast(size) => {
-                use Primitive::{I8, I16, I32, I64, U8, U16, U32, U64};
-                let mut choices =
-                    [U8, I8, U16, I16, I32, U32, I64].into_iter().filter(|choice| choice.size() >= *size);
-                choices.find(|&choice| values.iter().all(|value| fits(choice, value))).unwrap_or(U64)
-            }
-        };
-        let mut seen = HashMap::new();
-        for (item, value) in entry.items.iter().zip(&mut values) {
-            if !self.settings.rules.is_blender()
-                && let Some(first) = seen.insert(&item.name.text, &item.name)
-            {
-                return Err(defined_twice("the enum item", &item.name, first, self.sources));
-            }
-            if entry.weak || item.value.as_ref().is_some_and(expr::Expr::wraps) {
-                if let Number::Int(wrapped) = expr::cast(Number::Int(*value), storage) {
-                    *value = wrapped;
-                }
-            } else if !fits(storage, value) {
-                return Err(Fault::new(
-                    item.name.span,
-                    format!("{value} does not fit in `{}`", storage.rust_name()),
-                )
-                .help("give the enum a wider `repr`"));
-            }
-        }
-        self.enums[index] = Some(EnumLayout { storage, values });
-        Ok(storage)
     }
 }
 
-fn defined_by_itself(name: &str, span: Span) -> Fault {
+pub(super) fn defined_by_itself(name: &str, span: Span) -> Fault {
     Fault::new(span, format!("`{name}` is defined by itself")).help("give it a value of its own")
 }

@@ -3,11 +3,11 @@
 use dna_runtime::internal::{Fit, Number};
 use dna_runtime::sdna::Primitive;
 
-use super::scope::ValueName;
+use super::lookup::ValueName;
 use super::{Leaf, Resolved, Resolver};
 use crate::diagnostic::Fault;
-use crate::expr::{self, Expr, ExprKind, Fill, Unary};
-use crate::schema::Layer;
+use crate::expr::{self, Expr, ExprKind, Fill, Language, NumberType, Unary, Value};
+use crate::schema::{Layer, Struct};
 
 /// Whether a negative value may stand for the bits of an unsigned member.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,9 +22,9 @@ impl<'a> Resolver<'a> {
     /// The value behind the name of a constant, where that is more than a number.
     pub(super) fn dereference(&self, value: &'a Expr) -> &'a Expr {
         let next = |value: &&'a Expr| match &value.kind {
-            ExprKind::Name(name) => match self.find_value(name)? {
-                ValueName::Constant(index) => Some(&self.schema.constants[index].value),
-                ValueName::Item(..) => None,
+            ExprKind::Name(name) => match self.find_values(name, value.span)[..] {
+                [ValueName::Constant(index)] => Some(&self.schema.constants[index].value),
+                _ => None,
             },
             _ => None,
         };
@@ -114,21 +114,23 @@ impl<'a> Resolver<'a> {
             (ExprKind::List(items, Fill::RestDefault), None, _) if items.len() == 1 => {
                 self.follow(value.span, |resolver| resolver.write(out, ty, &items[0].1, negative))
             }
-            (ExprKind::Name(name), None, &Leaf::Enum(index, storage)) if self.find_value(name).is_none() => {
+            (ExprKind::Name(name), None, &Leaf::Enum(index, storage))
+                if self.find_values(name, value.span).is_empty() =>
+            {
                 let number = match self.find_item(index, name) {
                     Some(ValueName::Item(_, position)) => {
-                        Number::Int(self.item_value(index, position, value.span)?)
+                        Value::integer(self.item_value(index, position, value.span)?, storage)
                     }
-                    _ => value.evaluate(self)?,
+                    _ => value.evaluate_as(NumberType::Of(storage), self)?,
                 };
                 self.write_number(out, storage, number, value, negative)
             }
             (_, None, &Leaf::Primitive(primitive) | &Leaf::Enum(_, primitive)) => {
-                let number = value.evaluate(self)?;
+                let number = value.evaluate_as(NumberType::Of(primitive), self)?;
                 self.write_number(out, primitive, number, value, negative)
             }
             (_, None, Leaf::Bool) => {
-                out[0] = expr::is_true(value.evaluate(self)?).into();
+                out[0] = expr::is_true(value.evaluate_as(NumberType::Bool, self)?.number).into();
                 Ok(())
             }
             // C's `= {0}` starts a struct or an array of them with a plain zero.
@@ -147,15 +149,20 @@ impl<'a> Resolver<'a> {
         &self,
         out: &mut [u8],
         to: Primitive,
-        number: Number,
+        computed: Value,
         value: &Expr,
         negative: Negative,
     ) -> Result<(), Fault> {
-        let wraps = negative == Negative::Wraps || value.wraps();
-        let number = match number {
-            Number::Int(n) if wraps && !to.is_float() && n.unsigned_abs() >> (8 * to.size()) == 0 => {
-                expr::cast(number, to)
-            }
+        let Value { number, ty } = computed;
+        let wraps = (negative == Negative::Wraps || value.language == Language::C) && !to.is_float();
+        // The ones that `~` sets above the member's width are no loss, whether or not the type has a sign.
+        let pattern = match ty {
+            NumberType::Of(Primitive::U32) if to.size() < 4 => expr::cast(number, Primitive::I32),
+            NumberType::Of(Primitive::U64) => expr::cast(number, Primitive::I64),
+            _ => number,
+        };
+        let number = match pattern {
+            Number::Int(n) if wraps && n.unsigned_abs() >> (8 * to.size()) == 0 => expr::cast(number, to),
             Number::Int(_) if to.is_float() => Number::Float(number.to_f64()),
             _ => number,
         };
@@ -208,7 +215,9 @@ impl<'a> Resolver<'a> {
         let entry = &self.schema.structs[index];
         let layout = self.place(index, entry.name.span)?;
         let mut next = 0;
-        for (name, value) in items {
+        let constructor = constructor_for(entry, items)?;
+        for (at, (name, value)) in items.iter().enumerate() {
+            let name = constructor.map_or(name, |members| &members[at]);
             let names = entry.members.iter().map(|member| member.name.text.as_str());
             let position =
                 name.as_ref().map_or(Some(next), |name| names.clone().position(|known| known == name));
@@ -222,5 +231,22 @@ impl<'a> Resolver<'a> {
             next = position.unwrap_or(next) + 1;
         }
         Ok(())
+    }
+}
+
+/// The members that a list of arguments sets, if the struct has C++ constructors.
+fn constructor_for<'a>(entry: &'a Struct, items: &Items) -> Result<Option<&'a Vec<Option<String>>>, Fault> {
+    let Some((None, first)) = items.first().filter(|_| !entry.constructors.is_empty()) else {
+        return Ok(None);
+    };
+    let mut candidates = entry.constructors.iter().filter(|members| members.len() == items.len());
+    match candidates.next() {
+        Some(members) if members.iter().all(Option::is_some) && candidates.all(|other| other == members) => {
+            Ok(Some(members))
+        }
+        _ => {
+            Err(Fault::new(first.span, format!("cannot work out this constructor of `{}`", entry.name.text))
+                .help("use one that only copies each parameter to a member, or name the members: `{.x = 1}`"))
+        }
     }
 }

@@ -2,6 +2,8 @@
 
 mod constants;
 mod defaults;
+mod enums;
+mod lookup;
 mod place;
 mod resolve;
 mod scope;
@@ -14,12 +16,14 @@ use dna_runtime::internal::Number;
 use dna_runtime::sdna::{PointerKind, Primitive};
 
 use crate::diagnostic::Fault;
+use crate::expr::Value;
 use crate::input::Renames;
 use crate::rules::Rules;
 use crate::schema::{CName, Layer, Schema};
 use crate::source::Sources;
 use crate::target::Target;
-use scope::Scope;
+use lookup::Values;
+use scope::{Scope, defined_twice};
 pub(crate) use tables::build_tables;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -73,6 +77,8 @@ pub(crate) struct Field {
 pub(crate) struct EnumLayout {
     pub storage: Primitive,
     pub values: Vec<i128>,
+    /// For each item, whether its bare name means it outside the place where it is defined.
+    pub exported: Vec<bool>,
 }
 
 /// A type without aliases or expressions.
@@ -113,11 +119,12 @@ struct Resolver<'a> {
     sources: &'a Sources,
     settings: Settings<'a>,
     scope: Scope<'a>,
+    values: Values<'a>,
     faults: &'a mut Vec<Fault>,
     structs: Vec<Memo<Result<Rc<StructLayout>, Fault>>>,
     /// The structs being placed, outermost first.
     open_structs: Vec<usize>,
-    constants: Vec<Memo<Number>>,
+    constants: Vec<Memo<Value>>,
     items: Vec<Vec<Memo<i128>>>,
     enums: Vec<Option<EnumLayout>>,
     /// How many constants and aliases are being followed.
@@ -141,6 +148,7 @@ impl Layout {
             sources,
             settings,
             scope: Scope::new(schema, sources, settings.rules, faults),
+            values: Values::new(schema, sources, faults),
             faults,
             structs: unknown(schema.structs.len()),
             open_structs: Vec::new(),
@@ -162,8 +170,14 @@ impl Layout {
                 resolver.checked(false, |resolver| resolver.place(index, entry.name.span));
             }
         }
-        let aliases =
+        let aliases: Vec<_> =
             schema.aliases.iter().map(|alias| resolver.checked(true, |r| r.resolve(&alias.ty))).collect();
+        for &(first, again) in &resolver.scope.repeated_aliases {
+            if aliases[first] != aliases[again] {
+                let [first, again] = [first, again].map(|index| &schema.aliases[index].name);
+                resolver.faults.push(defined_twice("the type", again, first, sources));
+            }
+        }
 
         let structs = resolver.structs.into_iter().map(|memo| match memo {
             Memo::Known(Ok(layout)) => Some(Rc::unwrap_or_clone(layout)),

@@ -17,7 +17,7 @@ const MAX_SIZE: usize = u16::MAX as usize;
 
 pub(super) struct Measure {
     pub size: usize,
-    align: usize,
+    pub align: usize,
     depth: usize,
 }
 

@@ -6,7 +6,7 @@ use dna_runtime::sdna::Primitive;
 use super::scope::TypeName;
 use super::{Leaf, Resolved, Resolver};
 use crate::diagnostic::Fault;
-use crate::expr::Expr;
+use crate::expr::{Environment, Expr, NumberType};
 use crate::rules::Rules;
 use crate::schema::{Base, EnumStorage, Layer, Type};
 use crate::source::Span;
@@ -23,7 +23,7 @@ enum Use {
     PointedTo,
 }
 
-fn stdint(name: &str) -> Option<Primitive> {
+pub(super) fn stdint(name: &str) -> Option<Primitive> {
     Some(match name {
         "uint8_t" => Primitive::U8,
         "int8_t" => Primitive::I8,
@@ -35,6 +35,23 @@ fn stdint(name: &str) -> Option<Primitive> {
         "int64_t" => Primitive::I64,
         _ => return None,
     })
+}
+
+/// The types that promise only a least width, but have the same one on every system.
+fn at_least(name: &str) -> Option<Primitive> {
+    match name {
+        "intmax_t" => Some(Primitive::I64),
+        "uintmax_t" => Some(Primitive::U64),
+        _ => name.split_once("_least").and_then(|(sign, width)| stdint(&format!("{sign}{width}"))),
+    }
+}
+
+fn varies(name: &str) -> bool {
+    name.trim_start_matches('u').starts_with("int_fast")
+        || matches!(
+            name,
+            "size_t" | "ssize_t" | "ptrdiff_t" | "intptr_t" | "uintptr_t" | "wchar_t" | "time_t" | "off_t"
+        )
 }
 
 /// Blender's `float3` and `float4x4`.
@@ -98,7 +115,7 @@ impl Resolver<'_> {
             Base::Primitive(primitive) => Ok(self.primitive(*primitive, usage, ty.span)?),
             Base::Bool => Ok(Leaf::Bool),
             Base::Void => Ok(Leaf::Void),
-            Base::Unstorable(fault) => Err(fault.clone()),
+            Base::Unstorable(fault) | Base::Unportable(_, fault) => Err(fault.clone()),
             Base::Named(name) => self.named(name, usage, ty.span, &mut layers),
         };
         if layers.len() > MAX_LAYERS {
@@ -115,7 +132,7 @@ impl Resolver<'_> {
     }
 
     pub(super) fn length(&mut self, length: &Expr) -> Result<usize, Fault> {
-        match length.evaluate(self)? {
+        match length.evaluate_as(NumberType::Of(self.size_type()), self)?.number {
             Number::Int(len @ 1..) => Ok(usize::try_from(len).unwrap_or(usize::MAX)),
             Number::Int(len) => Err(Fault::new(length.span, format!("an array cannot have {len} elements"))
                 .help("give it a length of at least 1, or use a pointer")),
@@ -214,6 +231,9 @@ impl Resolver<'_> {
                 _ => refuse("has no fixed layout", "use a `Ptr`, which can be null, or add a `bool`"),
             };
         }
+        if let Some(primitive) = at_least(name).filter(|_| !blender) {
+            return Ok(Leaf::Primitive(primitive));
+        }
         match name {
             "uchar" => Ok(Leaf::Primitive(Primitive::U8)),
             "ushort" => Ok(Leaf::Primitive(Primitive::U16)),
@@ -222,10 +242,10 @@ impl Resolver<'_> {
                 Ok(Leaf::Opaque { name: name.into(), stored_as: None })
             }
             "bool" if !blender => Ok(Leaf::Bool),
+            "char8_t" if !blender => Ok(Leaf::Primitive(Primitive::U8)),
             "char16_t" if !blender => Ok(Leaf::Primitive(Primitive::U16)),
             "uint" | "char32_t" if !blender => Ok(Leaf::Primitive(Primitive::U32)),
-            "size_t" | "ssize_t" | "ptrdiff_t" | "intptr_t" | "uintptr_t" | "wchar_t" | "time_t"
-            | "off_t" => refuse(
+            _ if varies(name) => refuse(
                 "has a different size from one system to the next",
                 "use a fixed width such as `uint32_t` or `int64_t`",
             ),

@@ -1,4 +1,4 @@
-//! The one namespace that all headers share.
+//! The one namespace of types that all headers share.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -17,16 +17,10 @@ pub(super) enum TypeName {
     Opaque(usize),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum ValueName {
-    Constant(usize),
-    /// The enum, then the item.
-    Item(usize, usize),
-}
-
 pub(super) struct Scope<'a> {
     pub types: HashMap<&'a str, TypeName>,
-    pub values: HashMap<&'a str, ValueName>,
+    /// The first and a later alias of one name, which must resolve to the same type.
+    pub repeated_aliases: Vec<(usize, usize)>,
 }
 
 pub(super) fn defined_twice(what: &str, again: &Name, first: &Name, sources: &Sources) -> Fault {
@@ -49,6 +43,7 @@ impl<'a> Scope<'a> {
             .chain((0..schema.aliases.len()).map(TypeName::Alias))
             .chain((0..schema.opaque.len()).map(TypeName::Opaque));
         let mut types = HashMap::with_capacity(schema.structs.len() + schema.enums.len());
+        let mut repeated_aliases = Vec::new();
         for meaning in meanings.filter(|&meaning| !name_of(meaning).text.is_empty()) {
             let mut taken = match types.entry(name_of(meaning).text.as_str()) {
                 Entry::Vacant(free) => {
@@ -61,7 +56,9 @@ impl<'a> Scope<'a> {
                 (_, TypeName::Opaque(_)) => {}
                 // C lets a typedef be repeated, and C++ lets an enum be declared before it is defined.
                 (TypeName::Alias(a), TypeName::Alias(b))
-                    if sources.text(schema.aliases[a].ty.span) == sources.text(schema.aliases[b].ty.span) => {
+                    if sources.text(schema.aliases[a].ty.span) == sources.text(schema.aliases[b].ty.span) =>
+                {
+                    repeated_aliases.push((a, b));
                 }
                 (TypeName::Enum(first), TypeName::Enum(_)) if schema.enums[first].items.is_empty() => {
                     taken.insert(meaning);
@@ -73,29 +70,6 @@ impl<'a> Scope<'a> {
                 }
             }
         }
-
-        let item_count: usize = schema.enums.iter().map(|entry| entry.items.len()).sum();
-        let mut values = HashMap::with_capacity(schema.constants.len() + item_count);
-        for (index, constant) in schema.constants.iter().enumerate().filter(|entry| !entry.1.weak) {
-            if let Some(ValueName::Constant(first)) =
-                values.insert(&*constant.name.text, ValueName::Constant(index))
-            {
-                faults.push(defined_twice(
-                    "the constant",
-                    &constant.name,
-                    &schema.constants[first].name,
-                    sources,
-                ));
-            }
-        }
-        for (index, entry) in schema.enums.iter().enumerate().filter(|entry| !entry.1.scoped) {
-            for (position, item) in entry.items.iter().enumerate() {
-                values.entry(&*item.name.text).or_insert(ValueName::Item(index, position));
-            }
-        }
-        for (index, constant) in schema.constants.iter().enumerate().filter(|entry| entry.1.weak) {
-            values.entry(&*constant.name.text).or_insert(ValueName::Constant(index));
-        }
-        Self { types, values }
+        Self { types, repeated_aliases }
     }
 }

@@ -6,10 +6,12 @@ pub(crate) mod rust;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use dna_runtime::sdna::Primitive;
+
 use crate::diagnostic::Fault;
 use crate::input::{Entry, Syntax};
 use crate::rules::Rules;
-use crate::schema::{Header, Schema};
+use crate::schema::{Header, Schema, SystemInteger};
 use crate::source::{FileId, Sources};
 use crate::target::Target;
 
@@ -26,6 +28,9 @@ pub(crate) struct Scan<'a> {
     pub faults: &'a mut Vec<Fault>,
     pub schema: Schema,
     pub rules: Rules,
+    pub target: &'a Target,
+    /// C's `long` on the target, which literals need too often to look up.
+    pub long: Primitive,
     /// Macros and enum items are half of Blender's headers, and its generator reads none. Under its rules
     /// they are read only on a second pass, if the first met a name where it needed a number.
     pub reads_constants: bool,
@@ -94,6 +99,8 @@ pub(crate) fn scan(
         faults,
         schema: Schema::default(),
         rules,
+        target,
+        long: target.integer(SystemInteger::Long),
         reads_constants: !rules.is_blender(),
         uses_constants: false,
         files: HashMap::new(),

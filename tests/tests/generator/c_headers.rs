@@ -129,3 +129,50 @@ fn a_comment_documents_and_renames() {
     assert_eq!(members(dna.schema(), "Light"), "float energy; int x");
     assert_eq!(catalog.doc(light, light.find_member("x")), None);
 }
+
+#[test]
+fn a_labelled_pop_goes_back_to_its_push() {
+    let dna = c_header(
+        "#pragma pack(push, outer, 2)\n#pragma pack(push, 1)\n#pragma pack(pop, outer)\nstruct A { char c; int i; };",
+    );
+    assert_eq!(dna.schema().require_struct("A").unwrap().size(), 8);
+}
+
+#[test]
+fn system_headers_define_the_targets_macros() {
+    let holds = |target: &str, header: &str, condition: &str| {
+        let text = format!("#include <{header}>\n#if {condition}\nstruct A {{ int a; }};\n#endif");
+        let dna = builder().target(target.parse().unwrap()).header_text("a.h", text).load().unwrap();
+        dna.schema().require_struct("A").is_ok()
+    };
+    let targets = ["x86_64-unknown-linux-gnu", "powerpc-unknown-linux-gnu", "x86_64-pc-windows-msvc"];
+    for (header, condition, expected) in [
+        ("endian.h", "__BYTE_ORDER == __BIG_ENDIAN", [false, true, false]),
+        ("sys/param.h", "BYTE_ORDER == LITTLE_ENDIAN", [true, false, true]),
+        ("limits.h", "ULONG_MAX > 0xffffffffUL", [true, false, false]),
+        ("limits.h", "defined(__WORDSIZE) && __WORDSIZE == 64", [true, false, false]),
+        ("stdint.h", "defined(UINT64_MAX) && SIZE_MAX == UINT64_MAX", [true, false, true]),
+        ("stdbool.h", "defined(bool) && __bool_true_false_are_defined", [true; 3]),
+        ("stddef.h", "defined(bool) || defined(UINT64_MAX)", [false; 3]),
+        ("stddef.h", "(1 << 31) > 0 && 0xFFFFFFFF > -1 && -1 > 0u", [true; 3]),
+    ] {
+        assert_eq!(targets.map(|target| holds(target, header, condition)), expected, "{condition}");
+    }
+}
+
+#[test]
+fn methods_and_nested_classes_take_no_room() {
+    let header = "struct A { int_least16_t a; float &operator[](int i) { return x; } void operator()() const;
+                  class X { int q; }; std::byte b[6]; int f(), g(), c; constexpr operator bool() const { return a; }
+                  decltype(a) h() noexcept; auto k() -> int; float d; intmax_t e; };";
+    let dna = builder().header_text("a.hpp", header).load().unwrap();
+    assert_eq!(members(dna.schema(), "A"), "short a; uchar b[6]; int c; float d; int64_t e");
+}
+
+#[test]
+fn a_default_can_call_a_constructor_that_copies_its_parameters() {
+    let header = "struct V { char x = 9, y; V() = default; constexpr V(char b, char a) : x(a), y{b} {} };
+                  struct A { V p = V(1, 2); V q{3, 4}; V s = V(); };";
+    let dna = builder().header_text("a.hpp", header).load().unwrap();
+    assert_eq!(*dna.schema().require_struct("A").unwrap().default_bytes(), [2, 1, 4, 3, 9, 0]);
+}

@@ -4,6 +4,7 @@ mod blender_rules;
 mod build_script;
 mod c_compiler;
 mod c_headers;
+mod constants;
 mod decoding;
 mod diagnostics;
 mod generated_code;

@@ -25,7 +25,10 @@ impl Emitter<'_> {
             items.map(|(item, &value)| (item, value, Literal::i128_unsuffixed(value))).collect();
 
         let Some(name) = self.enums[index].clone() else {
-            let constants = items.iter().filter(|item| item.0.name.text.contains(char::is_uppercase));
+            let hidden = entry.items.iter().zip(&layout.exported).filter(|item| !item.1);
+            let hidden: HashSet<_> = hidden.map(|item| &item.0.name.text).collect();
+            let is_wanted = |name: &String| name.contains(char::is_uppercase) && !hidden.contains(name);
+            let constants = items.iter().filter(|item| is_wanted(&item.0.name.text));
             let constants = constants.filter_map(|(item, _, value)| {
                 let (name, doc) = (self.claim(&item.name.text)?, self.doc(&item.doc));
                 Some(quote!(#doc pub const #name: #storage = #value;))

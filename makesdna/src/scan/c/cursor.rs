@@ -2,6 +2,7 @@
 
 use super::lexer::{Kind, Token};
 use crate::diagnostic::Fault;
+use crate::expr::Language;
 use crate::scan::Scan;
 use crate::schema::Doc;
 use crate::source::Span;
@@ -20,13 +21,23 @@ pub(super) struct Parser<'p, 's, 'a> {
     /// The open namespaces, each followed by `::`.
     pub namespace: String,
     pub skip_next_struct: bool,
+    pub language: Language,
 }
 
 impl<'p, 's, 'a> Parser<'p, 's, 'a> {
     pub fn new(tokens: &'p [Token<'s>], scan: &'p mut Scan<'a>) -> Self {
         let end = Token::end(tokens.last().map(|last| last.span).unwrap_or_default());
         let namespace = String::new();
-        Self { tokens, position: 0, end, scan, depth: 0, namespace, skip_next_struct: false }
+        Self {
+            tokens,
+            position: 0,
+            end,
+            scan,
+            depth: 0,
+            namespace,
+            skip_next_struct: false,
+            language: Language::C,
+        }
     }
 
     pub fn ahead(&self, distance: usize) -> &Token<'s> {

@@ -17,6 +17,10 @@ impl Declarator<'_> {
         Type { base: base.base.clone(), layers: self.layers, span: base.span }
     }
 
+    pub fn is_named(&self, text: &str) -> bool {
+        self.name.is_some_and(|name| name.text == text)
+    }
+
     pub fn is_function(&self) -> bool {
         matches!(self.layers.first(), Some(Layer::Function))
     }
@@ -57,6 +61,9 @@ impl<'s> Parser<'_, 's, '_> {
             self.position += 3;
         } else {
             declarator.name = self.word();
+            if self.is("[") && self.previous().text == "operator" && self.ahead(1).text == "]" {
+                self.position += 2;
+            }
         }
         loop {
             self.attributes(attributes);

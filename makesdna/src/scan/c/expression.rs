@@ -4,12 +4,18 @@ use dna_runtime::sdna::Primitive;
 
 use super::cursor::{Parse, Parser};
 use super::lexer::Kind;
+use super::specifier::Attributes;
 use super::{literal, specifier};
 use crate::diagnostic::Fault;
-use crate::expr::{Binary, Expr, ExprKind, Fill, Unary};
-use crate::schema::{Base, Type};
+use crate::expr::{Binary, Expr, ExprKind, Fill, Language, Measured, NumberType, Unary};
+use crate::schema::{Base, Layer, Type};
+use crate::source::Span;
 
 impl Parser<'_, '_, '_> {
+    pub fn node(&self, kind: ExprKind, span: Span) -> Expr {
+        Expr { kind, span, language: self.language }
+    }
+
     /// All the tokens as one value, if they are one.
     pub fn whole_initializer(&mut self) -> Option<Expr> {
         self.initializer().ok().filter(|_| self.at_end())
@@ -18,6 +24,13 @@ impl Parser<'_, '_, '_> {
     /// The value before the next of `stops`. One that cannot be read is an error only if it is needed.
     pub fn value_until(&mut self, stops: &[&str]) -> Expr {
         let (start, span) = (self.position, self.peek().span);
+        // Nearly every length is one literal.
+        if self.peek().kind == Kind::Number && self.ahead(1).text == stops[0] {
+            match self.number() {
+                Some(kind) => return self.node(kind, span),
+                None => self.position = start,
+            }
+        }
         let fault = match self.initializer() {
             Ok(value) if stops.contains(&self.peek().text) => return value,
             Ok(_) => self.unexpected(&format!("`{}`", stops[0])),
@@ -25,7 +38,7 @@ impl Parser<'_, '_, '_> {
         };
         self.position = start;
         self.skip_until(stops);
-        Expr::new(ExprKind::Invalid(fault), span)
+        self.node(ExprKind::Invalid(fault), span)
     }
 
     pub fn initializer(&mut self) -> Parse<Expr> {
@@ -45,7 +58,7 @@ impl Parser<'_, '_, '_> {
                 self.expect(",")?;
             }
         }
-        Ok(Expr::new(ExprKind::List(items, Fill::RestDefault), open.to(self.previous().span)))
+        Ok(self.node(ExprKind::List(items, Fill::RestDefault), open.to(self.previous().span)))
     }
 
     fn conditional(&mut self) -> Parse<Expr> {
@@ -56,7 +69,7 @@ impl Parser<'_, '_, '_> {
         let (span, then) = (condition.span, self.initializer()?);
         self.expect(":")?;
         let parts = Box::new([condition, then, self.initializer()?]);
-        Ok(Expr::new(ExprKind::Conditional(parts), span.to(self.previous().span)))
+        Ok(self.node(ExprKind::Conditional(parts), span.to(self.previous().span)))
     }
 
     fn binary(&mut self, weakest: u8) -> Parse<Expr> {
@@ -69,7 +82,7 @@ impl Parser<'_, '_, '_> {
                 parser.descend()?;
                 let right = parser.binary(strength)?;
                 let span = left.span.to(right.span);
-                left = Expr::new(ExprKind::Binary(operator, Box::new([left, right])), span);
+                left = parser.node(ExprKind::Binary(operator, Box::new([left, right])), span);
             }
             Ok(left)
         })
@@ -85,16 +98,9 @@ impl Parser<'_, '_, '_> {
             _ => return self.primary(),
         };
         self.bump();
-        let unsigned =
-            (self.peek().kind == Kind::Number).then(|| literal::number(self.peek().text)?.1).flatten();
         let operand = Box::new(self.nested(Self::unary)?);
         let span = token.span.to(operand.span);
-        let value = Expr::new(ExprKind::Unary(operator, operand), span);
-        // `~0u` is all ones in the literal's own width.
-        Ok(match unsigned {
-            Some(width) => cast(Type::plain(Base::Primitive(width), span), value),
-            None => value,
-        })
+        Ok(self.node(ExprKind::Unary(operator, operand), span))
     }
 
     fn primary(&mut self) -> Parse<Expr> {
@@ -104,7 +110,7 @@ impl Parser<'_, '_, '_> {
                 .help("check its digits and escapes, and save the file as UTF-8")
         };
         let kind = match (token.kind, token.text) {
-            (Kind::Number, _) => ExprKind::Number(literal::number(self.bump().text).ok_or_else(malformed)?.0),
+            (Kind::Number, _) => self.number().ok_or_else(malformed)?,
             (Kind::Character, _) => {
                 let bytes = literal::unquote(self.bump().text).filter(|bytes| bytes.len() <= 4);
                 let value = bytes.ok_or_else(malformed)?.iter().fold(0, |n, &byte| n << 8 | i128::from(byte));
@@ -118,12 +124,13 @@ impl Parser<'_, '_, '_> {
                 ExprKind::Text(bytes)
             }
             (_, "(") => return self.parenthesised(),
-            (_, "sizeof") => {
+            (_, "sizeof") => self.size_of()?,
+            (_, "alignof" | "_Alignof" | "__alignof__") => {
                 self.bump();
                 self.expect("(")?;
                 let ty = self.type_name()?;
                 self.expect(")")?;
-                ExprKind::SizeOf(Box::new(ty))
+                ExprKind::Measure(Box::new(ty), Box::new(Measured::Alignment))
             }
             (_, "static_cast") => {
                 self.bump();
@@ -135,7 +142,54 @@ impl Parser<'_, '_, '_> {
             (Kind::Word, _) => return self.named(),
             _ => return Err(self.unexpected("a value")),
         };
-        Ok(Expr::new(kind, token.span.to(self.previous().span)))
+        Ok(self.node(kind, token.span.to(self.previous().span)))
+    }
+
+    fn number(&mut self) -> Option<ExprKind> {
+        let (int, long) = match self.language {
+            Language::Preprocessor => (Primitive::I64, Primitive::I64),
+            _ => (Primitive::I32, self.scan.long),
+        };
+        let token = self.bump();
+        Some(match literal::number(token.text, int, long)? {
+            (number, None) => ExprKind::Number(number),
+            (number, Some(ty)) => {
+                ExprKind::Typed(NumberType::Of(ty), Box::new(self.node(ExprKind::Number(number), token.span)))
+            }
+        })
+    }
+
+    /// `sizeof` of a type, of a string, or of `((T *)0)->member`.
+    fn size_of(&mut self) -> Parse<ExprKind> {
+        let (keyword, mut open) = (self.bump(), 0);
+        while self.eat("(") {
+            open += 1;
+        }
+        let kind = if self.peek().kind == Kind::Text {
+            let ExprKind::Text(text) = self.primary()?.kind else { return Err(self.unexpected("a string")) };
+            let length = Layer::Array(Expr::integer(text.len() as i128 + 1, keyword.span));
+            ExprKind::SizeOf(Box::new(
+                Type::plain(Base::Primitive(Primitive::Char), keyword.span).within(length),
+            ))
+        } else if open == 0 {
+            return Err(self.unexpected("`(`"));
+        } else {
+            let mut ty = self.type_name()?;
+            let is_null = matches!(self.ahead(1).text, "0" | "NULL" | "nullptr");
+            let arrow = [0, 2, 3, 4].map(|at| self.ahead(at).text) == [")", ")", "-", ">"];
+            if open > 2 && is_null && arrow && matches!(ty.layers[..], [Layer::Pointer(_)]) {
+                (self.position, open, ty.layers) = (self.position + 5, open - 2, Vec::new());
+                let mut path = vec![self.bump().text.into()];
+                while self.eat(".") {
+                    path.push(self.bump().text.into());
+                }
+                ExprKind::Measure(Box::new(ty), Box::new(Measured::Member(path)))
+            } else {
+                ExprKind::SizeOf(Box::new(ty))
+            }
+        };
+        (0..open).try_for_each(|_| self.expect(")"))?;
+        Ok(kind)
     }
 
     /// A cast, or an expression in parentheses.
@@ -159,34 +213,37 @@ impl Parser<'_, '_, '_> {
 
     fn named(&mut self) -> Parse<Expr> {
         let first = self.bump();
-        let (mut scope, mut last) = (None, first.text);
+        let (mut name, mut last) = (String::from(first.text), first.text);
         while self.eat("::") {
-            (scope, last) = (Some(last), self.bump().text);
+            last = self.bump().text;
+            name.extend(["::", last]);
         }
         let span = first.span.to(self.previous().span);
         if self.is("{") {
             return self.list();
         }
         if self.is("(") && (specifier::starts_type(last) || last.ends_with("_C")) {
-            let value = self.parenthesised()?;
-            return Ok(match last {
-                "float" => cast(Type::plain(Base::Primitive(Primitive::F32), span), value),
-                "int" => cast(Type::plain(Base::Primitive(Primitive::I32), span), value),
-                _ if last.ends_with("_t") => cast(Type::plain(Base::Named(last.into()), span), value),
-                _ => value,
-            });
+            // `UINT64_C(1)` is a `uint64_t`.
+            let base = match last.strip_suffix("_C") {
+                Some(width) => Base::Named(format!("{}_t", width.to_lowercase())),
+                None if last.ends_with("_t") => Base::Named(last.into()),
+                None => {
+                    self.position -= 1;
+                    self.specifier(&mut Attributes::default())?.ty.base
+                }
+            };
+            return Ok(cast(Type::plain(base, span), self.nested(Self::parenthesised)?));
         }
         if self.is("(") {
             return Err(Fault::new(span, format!("cannot call `{last}` in a constant"))
                 .help("write out its result, or define it as a macro"));
         }
         self.scan.uses_constants = true;
-        let name = scope.map_or_else(|| last.into(), |scope| format!("{scope}::{last}"));
-        Ok(Expr::new(ExprKind::Name(name), span))
+        Ok(self.node(ExprKind::Name(name), span))
     }
 }
 
 fn cast(ty: Type, value: Expr) -> Expr {
     let span = value.span;
-    Expr::new(ExprKind::Cast(Box::new(ty), Box::new(value)), span)
+    Expr { kind: ExprKind::Cast(Box::new(ty), Box::new(value)), span, language: Language::C }
 }

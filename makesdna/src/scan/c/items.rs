@@ -5,18 +5,20 @@ use super::lexer::Kind;
 use super::specifier::{Attributes, Defined};
 use super::structs::unknown_macro;
 use crate::diagnostic::Fault;
-use crate::schema::{Alias, Base, CName, Constant, ConstantType, Doc, Opaque, Type};
+use crate::expr::{Expr, ExprKind};
+use crate::schema::{Alias, Base, CName, Constant, ConstantType, Doc, Opaque, Region, RegionKind, Type};
+use crate::source::Span;
 
 impl Parser<'_, '_, '_> {
     pub fn items(&mut self) {
-        // For each open brace, the length of `namespace` before it.
+        // For each open brace, the length of `namespace` before it, and where it is.
         let mut scopes = Vec::new();
         while !self.at_end() {
             let token = *self.peek();
             match token.text {
                 _ if token.kind == Kind::SkipMarker => self.skip_next_struct = true,
                 "namespace" if self.ahead(1).text == "{" || matches!(self.ahead(2).text, "{" | "::") => {
-                    scopes.push(self.namespace.len());
+                    scopes.push((self.namespace.len(), token.span));
                     self.bump();
                     while !self.is("{") && !self.at_end() {
                         let part = self.bump().text;
@@ -25,9 +27,16 @@ impl Parser<'_, '_, '_> {
                 }
                 // Blender takes a struct at any depth; elsewhere only `extern "C" {` is looked into.
                 "{" if self.is_blender() || self.previous().kind == Kind::Text => {
-                    scopes.push(self.namespace.len())
+                    scopes.push((self.namespace.len(), token.span))
                 }
-                "}" => self.namespace.truncate(scopes.pop().unwrap_or(0)),
+                "}" => {
+                    let (len, open) = scopes.pop().unwrap_or((0, token.span));
+                    let closed = self.namespace.split_off(len.min(self.namespace.len()));
+                    if let Some(name) = closed.strip_suffix("::") {
+                        let (name, span) = (name.into(), open.to(token.span));
+                        self.scan.schema.regions.push(Region { name, span, kind: RegionKind::Namespace });
+                    }
+                }
                 _ => {
                     let start = self.position;
                     let outcome = if self.is_blender() { self.blender_item() } else { self.item() };
@@ -144,6 +153,10 @@ impl Parser<'_, '_, '_> {
         let opaque_before = self.scan.schema.opaque.len();
         let mut specifier = self.specifier(&mut attributes)?;
         let defines = self.previous().text == "}";
+        if self.previous().text == "_Bool" && self.is(";") {
+            let fault = Fault::new(self.previous().span, "`bool` is already defined by <stdbool.h>");
+            return Err(fault.help("put this typedef inside `#ifndef bool`, or give it another name"));
+        }
         let mut declarators = Vec::new();
         while !self.is(";") {
             declarators.push(self.declarator(&mut attributes)?);
@@ -199,29 +212,56 @@ impl Parser<'_, '_, '_> {
     pub fn constant_declaration(&mut self) -> bool {
         let (start, first, attributes) = (self.position, self.peek().span, &mut Attributes::default());
         while self.eat("static") || self.eat("inline") {}
-        let is_constant = matches!(self.peek().text, "const" | "constexpr")
-            && self.ahead(2).text != "{"
-            && self.ahead(3).text != "{";
-        if is_constant
-            && let Ok(specifier) = self.specifier(attributes)
-            && let Ok(declarator) = self.declarator(attributes)
-            && let Some(name) = declarator.name
-            && self.eat("=")
-        {
-            let value = self.value_until(&[";", ","]);
-            let ty = match declarator.apply(&specifier.ty) {
-                Type { base: Base::Named(name), .. } if name == "size_t" => ConstantType::Length,
-                ty @ Type { base: Base::Primitive(_), .. } if ty.layers.is_empty() => {
-                    ConstantType::Stored(ty)
-                }
-                _ => ConstantType::Inferred,
-            };
-            let doc = Doc::Comment(first.to(self.peek().span));
-            self.scan.schema.constants.push(Constant { name: name.name(), doc, ty, value, weak: true });
-            self.skip_declaration();
-            return true;
+        let defines_type = matches!(self.ahead(1).text, "struct" | "union" | "enum" | "class")
+            && (self.ahead(2).text == "{" || self.ahead(3).text == "{");
+        let count = self.scan.schema.constants.len();
+        if matches!(self.peek().text, "const" | "constexpr") && !defines_type {
+            while self.eat("constexpr") || self.eat("static") || self.eat("inline") {}
+            if let Ok(specifier) = self.specifier(attributes) {
+                while self.constant(&specifier.ty, first) && self.eat(",") {}
+            }
         }
-        self.position = start;
-        false
+        let found = self.scan.schema.constants.len() > count;
+        if found {
+            self.skip_declaration()
+        } else {
+            self.position = start
+        }
+        found
+    }
+
+    /// Takes one name and its value.
+    fn constant(&mut self, base: &Type, first: Span) -> bool {
+        let Ok(declarator) = self.declarator(&mut Attributes::default()) else { return false };
+        let Some(name) = declarator.name.filter(|name| !declarator.is_function() && name.text != "operator")
+        else {
+            return false;
+        };
+        if !self.eat("=") && !self.is("{") {
+            return false;
+        }
+        let (mut value, declared) = (self.value_until(&[";", ","]), declarator.apply(base));
+        if let ExprKind::List(items, _) = &mut value.kind
+            && declared.layers.is_empty()
+            && !matches!(&declared.base, Base::Named(name) if !name.ends_with("_t") && name != "auto")
+            && items.len() < 2
+        {
+            value = items.pop().map_or(Expr::integer(0, value.span), |item| item.1);
+        }
+        let ty = match &declared.base {
+            _ if !declared.layers.is_empty() => ConstantType::Inferred,
+            Base::Named(name) if name == "size_t" => ConstantType::Length,
+            Base::Primitive(_) => ConstantType::Stored(declared),
+            Base::Named(name) if name == "auto" => ConstantType::Inferred,
+            _ if matches!(value.kind, ExprKind::List(..) | ExprKind::Text(_)) => ConstantType::Inferred,
+            _ => {
+                let span = value.span;
+                value = self.node(ExprKind::Cast(Box::new(declared), Box::new(value)), span);
+                ConstantType::Inferred
+            }
+        };
+        let doc = Doc::Comment(first.to(self.peek().span));
+        self.scan.schema.constants.push(Constant { name: name.name(), doc, ty, value, weak: true });
+        true
     }
 }

@@ -3,9 +3,9 @@
 use dna_runtime::internal::Number;
 use dna_runtime::sdna::Primitive;
 
-/// The value, and its type if that is unsigned.
-pub(super) fn number(text: &str) -> Option<(Number, Option<Primitive>)> {
-    if let Ok(small) = text.parse::<u32>()
+/// The value, and its type unless that is `int` or `double`. `int` and `long` are those types' signed forms.
+pub(super) fn number(text: &str, int: Primitive, long: Primitive) -> Option<(Number, Option<Primitive>)> {
+    if let Ok(small) = text.parse::<i32>()
         && (small == 0 || !text.starts_with('0'))
     {
         return Some((Number::Int(small.into()), None));
@@ -19,16 +19,23 @@ pub(super) fn number(text: &str) -> Option<(Number, Option<Primitive>)> {
                 Some(single) => single.parse::<f32>().ok()?.into(),
                 None => text.trim_end_matches('l').parse().ok()?,
             };
-            return Some((Number::Float(value), None));
+            return Some((Number::Float(value), text.ends_with('f').then_some(Primitive::F32)));
         }
         [b'0', ..] => (8, &text[..]),
         _ => (10, &text[..]),
     };
     let bare = digits.trim_end_matches(['u', 'l']);
     let (value, suffix) = (u64::from_str_radix(bare, radix).ok()?, &digits[bare.len()..]);
-    let wide = suffix.contains('l') || value > u32::MAX.into();
-    let unsigned = suffix.contains('u').then_some(if wide { Primitive::U64 } else { Primitive::U32 });
-    Some((Number::Int(value.into()), unsigned))
+    let least = [int.size(), long.size()].get(suffix.matches('l').count()).copied().unwrap_or(8);
+    // A decimal literal becomes unsigned only when it is told to, or when nothing else holds it.
+    let allowed = |ty: &Primitive| {
+        if ty.is_signed() { !suffix.contains('u') } else { suffix.contains('u') || radix != 10 }
+    };
+    let mut types = [Primitive::I32, Primitive::U32, Primitive::I64].into_iter().filter(allowed);
+    let ty = types
+        .find(|ty| ty.size() >= least && i128::from(value) <= ty.integer_range().1)
+        .unwrap_or(Primitive::U64);
+    Some((Number::Int(value.into()), (ty != Primitive::I32).then_some(ty)))
 }
 
 /// The bytes between the quotes, with escapes resolved.

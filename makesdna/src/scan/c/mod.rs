@@ -1,6 +1,8 @@
 //! The C scanner: lexer, preprocessor and parser.
 
 mod comments;
+mod condition;
+mod constructor;
 mod cursor;
 mod declarator;
 mod expression;
@@ -8,9 +10,12 @@ mod items;
 pub(crate) mod lexer;
 mod literal;
 mod macros;
+mod members;
+mod pack;
 mod preprocess;
 mod specifier;
 mod structs;
+mod system;
 
 use std::cell::OnceCell;
 use std::path::Path;
@@ -77,7 +82,7 @@ impl<'s> Scanner<'s> {
             let mut parser = Parser::new(&tokens, scan);
             let Some(value) = parser.whole_initializer() else { continue };
             let doc = Doc::Comment(name.span);
-            let ty = ConstantType::Inferred;
+            let ty = ConstantType::Macro;
             scan.schema.constants.push(Constant { name: name.name(), doc, ty, value, weak: true });
         }
     }

@@ -3,17 +3,13 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use dna_runtime::internal::Number;
-
-use super::cursor::Parser;
 use super::lexer::{Kind, Token, tokenize};
 use super::macros::Macros;
-use super::{Keeper, literal};
+use super::pack::Packing;
+use super::{Keeper, condition, system};
 use crate::diagnostic::Fault;
-use crate::expr::{self, Environment};
 use crate::input::Syntax;
 use crate::scan::Scan;
-use crate::schema::Type;
 use crate::source::{FileId, Span};
 
 const MAX_INCLUDE_DEPTH: usize = 200;
@@ -27,8 +23,8 @@ pub(super) struct Preprocessor<'s> {
     finished: HashSet<FileId>,
     open: Vec<FileId>,
     reread_bytes: usize,
-    pack: u8,
-    pack_stack: Vec<u8>,
+    packing: Packing<'s>,
+    system_groups: HashSet<system::Group>,
 }
 
 /// One open `#if`.
@@ -49,8 +45,8 @@ impl<'s> Preprocessor<'s> {
             finished: HashSet::new(),
             open: Vec::new(),
             reread_bytes: 0,
-            pack: 0,
-            pack_stack: Vec::new(),
+            packing: Packing::default(),
+            system_groups: HashSet::new(),
         }
     }
 
@@ -104,7 +100,7 @@ impl<'s> Preprocessor<'s> {
     fn text(&mut self, tokens: &[Token<'s>], scan: &Scan<'_>, out: &mut Tokens<'s>) -> Result<(), Fault> {
         if scan.rules.is_blender() {
             let kept = tokens.iter().filter(|token| token.text != "DNA_DEPRECATED");
-            out.extend(kept.map(|token| Token { pack: self.pack, ..*token }));
+            out.extend(kept.map(|token| Token { pack: self.packing.current, ..*token }));
             return Ok(());
         }
         let mut expanded = Vec::with_capacity(tokens.len());
@@ -129,7 +125,7 @@ impl<'s> Preprocessor<'s> {
                 }
                 _ => {
                     let kind = if token.kind == Kind::Frozen { Kind::Word } else { token.kind };
-                    out.push(Token { kind, pack: self.pack, ..*token });
+                    out.push(Token { kind, pack: self.packing.current, ..*token });
                 }
             }
         }
@@ -202,7 +198,7 @@ impl<'s> Preprocessor<'s> {
                 "else" => true,
                 "ifdef" | "elifdef" => defined,
                 "ifndef" | "elifndef" => !defined,
-                _ => self.condition(line, scan)?,
+                _ => condition::holds(line, &mut self.macros, scan)?,
             };
             conditional.settled = conditional.active;
         }
@@ -213,37 +209,6 @@ impl<'s> Preprocessor<'s> {
         Ok(())
     }
 
-    fn condition(&mut self, line: &[Token<'s>], scan: &mut Scan<'_>) -> Result<bool, Fault> {
-        let (mut tokens, mut expanded) = (Vec::new(), Vec::new());
-        let mut words = line[1..].iter();
-        while let Some(&token) = words.next() {
-            let holds = if token.text == "defined" {
-                let mut name = words.next();
-                if name.is_some_and(|open| open.text == "(") {
-                    (name, _) = (words.next(), words.next());
-                }
-                name.is_some_and(|name| self.macros.is_defined(name.text) || name.text.starts_with("__has_"))
-            } else if token.text.starts_with("__has_") {
-                let asked: Vec<_> = words.by_ref().take_while(|word| word.text != ")").collect();
-                asked.last().is_some_and(|last| match last.kind {
-                    Kind::Text => beside(last, scan).is_file(),
-                    _ => last.text == ">" || last.text.contains("packed"),
-                })
-            } else {
-                tokens.push(token);
-                continue;
-            };
-            tokens.push(Token { text: if holds { "1" } else { "0" }, kind: Kind::Number, ..token });
-        }
-        self.macros.expand(&tokens, &mut expanded)?;
-        expanded.iter_mut().filter(|t| t.kind == Kind::Frozen).for_each(|t| t.kind = Kind::Word);
-        let condition = Parser::new(&expanded, scan).whole_initializer().ok_or_else(|| {
-            Fault::new(line[0].span.to(line[line.len() - 1].span), "cannot read this condition")
-                .help("use numbers, macros, `defined` and C's operators")
-        })?;
-        condition.evaluate(&mut UnknownIsZero).map(expr::is_true)
-    }
-
     fn include(
         &mut self,
         line: &[Token<'s>],
@@ -252,14 +217,7 @@ impl<'s> Preprocessor<'s> {
         out: &mut Tokens<'s>,
     ) -> Result<(), Fault> {
         let Some(quoted) = line.first().filter(|token| token.kind == Kind::Text) else {
-            match line.get(1).map(|name| name.text) {
-                Some("poppack") => self.pack = self.pack_stack.pop().unwrap_or(0),
-                Some(name @ ("pshpack1" | "pshpack2" | "pshpack4" | "pshpack8")) => {
-                    self.pack_stack.push(std::mem::replace(&mut self.pack, name.as_bytes()[7] - b'0'));
-                }
-                _ => scan.schema.passed_over.push((span, "system headers are not read")),
-            }
-            return Ok(());
+            return self.system_include(line, span, scan, out);
         };
         if self.open.len() > MAX_INCLUDE_DEPTH || self.reread_bytes > MAX_REREAD_BYTES {
             return Err(Fault::new(span, "includes are nested too deeply, or repeated too often")
@@ -293,20 +251,32 @@ impl<'s> Preprocessor<'s> {
         let mut arguments = Vec::new();
         self.macros.expand(&line[1..], &mut arguments)?;
         arguments.retain(|token| token.kind != Kind::Symbol);
-        if arguments.is_empty() {
-            self.pack = 0;
+        self.packing.pragma(&arguments, span)
+    }
+
+    /// A system header is not read, but those that change a layout have their effect.
+    fn system_include(
+        &mut self,
+        line: &[Token<'s>],
+        span: Span,
+        scan: &mut Scan<'_>,
+        out: &mut Tokens<'s>,
+    ) -> Result<(), Fault> {
+        let name: String =
+            line.iter().map(|token| token.text).filter(|text| !matches!(*text, "<" | ">")).collect();
+        match name.to_ascii_lowercase().as_str() {
+            "poppack.h" => return self.packing.pop(None, span),
+            name @ ("pshpack1.h" | "pshpack2.h" | "pshpack4.h" | "pshpack8.h") => {
+                self.packing.push(None);
+                self.packing.current = name.as_bytes()[7] - b'0';
+                return Ok(());
+            }
+            _ => scan.schema.passed_over.push((span, "system headers are not read")),
         }
-        let is_stack_operation = arguments.first().is_some_and(|word| matches!(word.text, "push" | "pop"));
-        for argument in arguments {
-            match (argument.text, literal::number(argument.text)) {
-                ("push", _) => self.pack_stack.push(self.pack),
-                ("pop", _) => self.pack = self.pack_stack.pop().unwrap_or(0),
-                (_, Some((Number::Int(value @ (0 | 1 | 2 | 4 | 8 | 16)), _))) => self.pack = value as u8,
-                _ if argument.kind == Kind::Word && is_stack_operation => {}
-                _ => {
-                    return Err(Fault::new(span, format!("cannot pack to `{}`", argument.text))
-                        .help("write 1, 2, 4, 8 or 16"));
-                }
+        for &group in system::groups_of(&name, scan.target) {
+            if self.system_groups.insert(group) {
+                let file = scan.sources.add(Path::new(&format!("<{name}>")), &group.macros(scan.target));
+                self.file(file, scan, out);
             }
         }
         Ok(())
@@ -314,7 +284,7 @@ impl<'s> Preprocessor<'s> {
 }
 
 /// The path that a quoted include names, relative to the file that it stands in.
-fn beside(quoted: &Token<'_>, scan: &Scan<'_>) -> std::path::PathBuf {
+pub(super) fn beside(quoted: &Token<'_>, scan: &Scan<'_>) -> std::path::PathBuf {
     let folder = scan.sources.file(quoted.span.file).path.parent().unwrap_or(Path::new(""));
     folder.join(quoted.text.trim_matches('"').replace('\\', "/"))
 }
@@ -335,22 +305,4 @@ fn tests_for_cxx(line: &[Token<'_>]) -> bool {
 
 fn unmatched(name: &Token<'_>) -> Fault {
     Fault::new(name.span, format!("`#{}` has no `#if`", name.text)).help("remove it, or add the `#if`")
-}
-
-struct UnknownIsZero;
-
-impl Environment for UnknownIsZero {
-    fn constant(&mut self, name: &str, _: Span) -> Result<Number, Fault> {
-        let from_limits =
-            name == "true" || name == "CHAR_BIT" || name.ends_with("_MAX") || name.ends_with("_MIN");
-        Ok(expr::standard_constant(name).filter(|_| from_limits).unwrap_or(Number::Int(0)))
-    }
-
-    fn size_of(&mut self, ty: &Type) -> Result<usize, Fault> {
-        Err(Fault::new(ty.span, "a condition cannot use `sizeof`").help("test `__SIZEOF_POINTER__`"))
-    }
-
-    fn cast(&mut self, value: Number, ty: &Type) -> Result<Number, Fault> {
-        Ok(if let crate::schema::Base::Primitive(to) = ty.base { expr::cast(value, to) } else { value })
-    }
 }

@@ -3,9 +3,9 @@
 use dna_runtime::sdna::Primitive;
 
 use super::cursor::{Parse, Parser};
-use super::lexer::Kind;
+use super::lexer::{Kind, Token};
 use crate::diagnostic::Fault;
-use crate::schema::{Base, Type};
+use crate::schema::{Base, SystemInteger, Type};
 use crate::source::Span;
 
 /// The base type of a declaration.
@@ -55,6 +55,17 @@ fn is_arithmetic(word: &str) -> bool {
     )
 }
 
+fn special_type(keyword: &Token<'_>) -> Fault {
+    Fault::new(keyword.span, format!("a type with `{}` cannot be stored", keyword.text)).help(
+        match keyword.text {
+            "_Atomic" => "its size and alignment are the compiler's choice: use the plain type",
+            "_Complex" | "__complex__" => "use an array of two numbers",
+            "_BitInt" => "use a fixed width such as `uint32_t`",
+            _ => "write the type out",
+        },
+    )
+}
+
 pub(super) fn starts_type(word: &str) -> bool {
     is_arithmetic(word) || matches!(word, "const" | "struct" | "enum") || word.ends_with("_t")
 }
@@ -70,6 +81,10 @@ impl Parser<'_, '_, '_> {
                     self.skip_tree()
                 }
                 "[" if self.ahead(1).text == "[" => self.skip_tree(),
+                "_Atomic" | "_Complex" | "__complex__" if self.ahead(1).text != "(" => {
+                    found.unsupported = Some(special_type(&self.bump()));
+                    continue;
+                }
                 "__packed" => {
                     found.packed = Some(self.bump().span);
                     continue;
@@ -114,6 +129,13 @@ impl Parser<'_, '_, '_> {
                 self.bump();
                 self.named_type()?
             }
+            "_Atomic" | "_BitInt" | "typeof" | "__typeof" | "__typeof__" | "typeof_unqual" | "decltype"
+                if self.ahead(1).text == "(" =>
+            {
+                self.bump();
+                self.skip_tree();
+                Base::Unstorable(special_type(&first))
+            }
             word if is_arithmetic(word) => self.arithmetic_type(attributes),
             _ => self.named_type()?,
         };
@@ -153,7 +175,12 @@ impl Parser<'_, '_, '_> {
             (_, 1) => {
                 let prefix = if sign == "unsigned" { "u" } else { "" };
                 let fault = Fault::new(span, "`long` has 4 bytes on some systems and 8 on others");
-                return Base::Unstorable(fault.help(format!("use `{prefix}int32_t` or `{prefix}int64_t`")));
+                let integer =
+                    if sign == "unsigned" { SystemInteger::UnsignedLong } else { SystemInteger::Long };
+                return Base::Unportable(
+                    integer,
+                    fault.help(format!("use `{prefix}int32_t` or `{prefix}int64_t`")),
+                );
             }
             _ => pick(Primitive::U64, Primitive::I64),
         })
@@ -177,6 +204,7 @@ impl Parser<'_, '_, '_> {
         self.skip_template_arguments();
         let (message, help) = match name.as_str() {
             "ListBaseT" if is_template => return Ok(Base::Named("ListBase".into())),
+            "byte" if first.text == "std" => return Ok(Base::Primitive(Primitive::U8)),
             "string" | "vector" if first.text == "std" => (
                 format!("`std::{name}` owns memory that a file cannot hold"),
                 "use a pointer, or a fixed array",

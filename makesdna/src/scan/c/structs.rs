@@ -4,12 +4,12 @@ use super::cursor::{Parse, Parser};
 use super::lexer::{Kind, Token};
 use super::specifier::{Attributes, Defined};
 use crate::diagnostic::Fault;
-use crate::expr::{Expr, ExprKind, Unary};
-use crate::rules::Rules;
-use crate::schema::{Base, CName, Doc, Enum, EnumItem, EnumStorage, Member, Name, Opaque, Struct};
+use crate::schema::{
+    Base, CName, Doc, Enum, EnumItem, EnumStorage, Name, Opaque, Region, RegionKind, Struct,
+};
 use crate::source::Span;
 
-const SKIP_HELP: &str = "to leave it out of the DNA, put two lines holding only `#` before it";
+pub(super) const SKIP_HELP: &str = "to leave it out of the DNA, put two lines holding only `#` before it";
 
 impl<'s> Parser<'_, 's, '_> {
     /// From `struct`, `union` or `class` to the end of the name or of the body.
@@ -85,7 +85,16 @@ impl<'s> Parser<'_, 's, '_> {
                     "use a struct with a member for each case, or a byte array;\n{SKIP_HELP}"
                 )));
         } else {
+            let declared =
+                |parser: &Self| parser.scan.schema.constants.len() + parser.scan.schema.enums.len();
+            let before = declared(self);
             self.members(&mut entry);
+            if declared(self) > before {
+                // No other struct can have this for a name.
+                let name = if tagged { entry.name.text.clone() } else { index.to_string() };
+                let span = open.span.to(self.previous().span);
+                self.scan.schema.regions.push(Region { name, span, kind: RegionKind::Struct });
+            }
         }
         if self.previous().pack != open.pack {
             let fault = Fault::new(entry.name.span, "`#pragma pack` changes inside this struct");
@@ -96,168 +105,6 @@ impl<'s> Parser<'_, 's, '_> {
         entry.faults.extend(attributes.unsupported);
         self.scan.schema.structs[index] = entry;
         Ok(base)
-    }
-
-    fn members(&mut self, entry: &mut Struct) {
-        let open = self.bump();
-        let mut packed_members = Vec::new();
-        while !self.eat("}") {
-            if self.at_end() {
-                entry.faults.push(Fault::new(open.span, "this struct is never closed").help("add `};`"));
-                return;
-            }
-            let start = self.position;
-            if let Err(fault) = self.member_declaration(entry, &mut packed_members) {
-                entry.faults.push(fault);
-                self.position = self.position.max(start + 1);
-                while !self.at_end() && !self.is("}") && self.skip_tree()[0].text != ";" {}
-            }
-        }
-        entry.faults.extend(packed_members.into_iter().map(|span| {
-            Fault::new(span, "one member cannot be packed alone")
-                .help("pack the whole struct, and keep the other members in place with `char _pad[N];`")
-        }));
-    }
-
-    fn member_declaration(&mut self, entry: &mut Struct, packed: &mut Vec<Span>) -> Parse<()> {
-        let first = *self.peek();
-        let is_constructor =
-            first.text == entry.name.text && self.ahead(1).text == "(" && self.ahead(2).text != "*";
-        match first.text {
-            ";" | "#" => self.position += 1,
-            "public" | "private" | "protected" if self.ahead(1).text == ":" => self.position += 2,
-            "DNA_DEFINE_CXX_METHODS" => _ = (self.bump(), self.skip_tree()),
-            "static" if self.constant_declaration() => {}
-            "virtual" => {
-                let fault = Fault::new(first.span, "a struct with virtual functions has a hidden pointer");
-                return Err(fault.help(format!("remove `virtual`, or, {SKIP_HELP}")));
-            }
-            "typedef" | "using" => self.item()?,
-            "static" | "static_assert" | "_Static_assert" | "~" => self.skip_function(first.span),
-            // C has none of these keywords, so there they may name a type.
-            "friend" | "template" | "inline" | "explicit" | "operator"
-                if !matches!(self.ahead(2).text, ";" | "[") =>
-            {
-                self.skip_function(first.span);
-            }
-            _ if is_constructor => self.skip_function(first.span),
-            _ => return self.data_members(entry, packed),
-        }
-        Ok(())
-    }
-
-    fn skip_function(&mut self, span: Span) {
-        self.pass_over(span, "it takes no room in the struct");
-        self.skip_declaration();
-    }
-
-    fn data_members(&mut self, entry: &mut Struct, packed: &mut Vec<Span>) -> Parse<()> {
-        let (first, count) = (*self.peek(), entry.members.len());
-        if first.kind == Kind::Word
-            && self.ahead(1).text == "("
-            && !first.text.contains(char::is_lowercase)
-            && self.ahead(2).text != "*"
-        {
-            return Err(unknown_macro(&first));
-        }
-        let mut attributes = Attributes::default();
-        let mut specifier = self.specifier(&mut attributes)?;
-        if self.is(";") && matches!(first.text, "struct" | "union" | "enum") {
-            self.bump();
-            return match specifier.anonymous {
-                Some(Defined::Struct(_)) if first.text == "struct" => {
-                    Err(Fault::new(first.span, "this member has no name")
-                        .help("name it, as in `struct { ... } name;`, or move its members out"))
-                    .inspect_err(|_| self.position -= 1)
-                }
-                _ => Ok(()),
-            };
-        }
-        loop {
-            let declarator = self.declarator(&mut attributes)?;
-            if declarator.is_function()
-                || (self.previous().text == "operator" && !matches!(self.peek().text, ";" | ","))
-            {
-                self.skip_function(declarator.name.map_or(first.span, |name| name.span));
-                return Ok(());
-            }
-            if self.is(":") {
-                let span = declarator.name.map_or(first.span, |name| name.span).to(self.ahead(1).span);
-                return Err(Fault::new(
-                    span,
-                    "a bit-field cannot be stored: compilers place bits differently",
-                )
-                .help("use a whole integer, with constants for its bits"));
-            }
-            let name = declarator.name.ok_or_else(|| self.unexpected("a member name"))?.name();
-            if let Some(defined) = specifier.anonymous.take() {
-                let made_up = format!("{}_{}", self.owner_name(entry), name.text);
-                self.name_anonymous(defined, Name { text: made_up.clone(), span: name.span });
-                if let Defined::Struct(index) = defined {
-                    self.scan.schema.structs[index].c_name = CName::Unnameable;
-                }
-                specifier.ty.base = Base::Named(made_up);
-            }
-            let (ty, default) = (declarator.apply(&specifier.ty), self.member_default());
-            let continues = entry.members.len() > count;
-            let split = matches!(self.scan.rules, Rules::Blender(release) if release.splits_at_space)
-                && self.scan.sources.file(name.span.file).text[name.span.end as usize..].starts_with(" [");
-            let (stored_as, doc) = (None, Doc::None);
-            entry.members.push(Member {
-                name,
-                stored_as,
-                doc,
-                ty,
-                default,
-                required: false,
-                skipped: false,
-                continues,
-                split,
-            });
-            if !self.eat(",") {
-                break;
-            }
-        }
-        self.expect(";")?;
-        let doc = Doc::Comment(first.span.to(self.previous().span));
-        entry.members[count].stored_as = self.stored_as(&doc);
-        entry.members[count..].iter_mut().for_each(|member| member.doc = doc.clone());
-        entry.faults.extend(attributes.unsupported);
-        packed.extend(attributes.packed);
-        Ok(())
-    }
-
-    /// The name of the struct being read. One without a tag has it after its closing brace.
-    fn owner_name(&mut self, entry: &Struct) -> String {
-        if !entry.name.text.is_empty() {
-            return entry.name.text.clone();
-        }
-        let (resume, mut parts) = (self.position, Vec::new());
-        // A struct that is itself an unnamed member takes the names of all that enclose it.
-        for _ in 0..self.depth {
-            self.skip_until(&[]);
-            self.bump();
-            self.attributes(&mut Attributes::default());
-            parts.extend(self.word().map(|name| name.text));
-        }
-        self.position = resume;
-        parts.reverse();
-        parts.join("_")
-    }
-
-    fn member_default(&mut self) -> Option<Expr> {
-        let span = self.peek().span;
-        if !self.eat("=") && !self.is("{") {
-            return None;
-        }
-        if self.is_blender() {
-            self.pass_over(span, "Blender's rules skip initializers");
-            self.skip_until(&[";", ","]);
-            return None;
-        }
-        let value = self.value_until(&[";", ","]);
-        let span = value.span;
-        Some(Expr::new(ExprKind::Unary(Unary::Wrapping, Box::new(value)), span))
     }
 
     pub fn name_anonymous(&mut self, defined: Defined, name: Name) {

@@ -1,12 +1,14 @@
 //! Rust's constant expressions, as the schema has them.
 
 use dna_runtime::internal::Number;
+use dna_runtime::sdna::Primitive;
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::{GenericArgument, Lit, PathArguments, UnOp};
 
 use super::File;
-use crate::expr::{Binary, Expr, ExprKind, Fill, Unary};
+use crate::expr::{Binary, Expr, ExprKind, Fill, Measured, NumberType, Unary};
+use crate::schema::Base;
 
 /// The last two segments: `consts::PI` for `std::f32::consts::PI`.
 pub(super) fn path_name(path: &syn::Path) -> String {
@@ -27,14 +29,16 @@ impl File {
         let boxed = |inner| Box::new(self.expression(inner));
         let pair = |a, b| Box::new([self.expression(a), self.expression(b)]);
         Some(match value {
-            syn::Expr::Lit(literal) => literal_kind(&literal.lit)?,
+            syn::Expr::Lit(literal) => self.typed_literal(&literal.lit)?,
             syn::Expr::Path(path) => ExprKind::Name(path_name(&path.path)),
             syn::Expr::Paren(inner) => self.expression_kind(&inner.expr)?,
             syn::Expr::Group(inner) => self.expression_kind(&inner.expr)?,
-            syn::Expr::Block(block) => match &block.block.stmts[..] {
-                [syn::Stmt::Expr(inner, None)] => self.expression_kind(inner)?,
-                _ => return None,
-            },
+            syn::Expr::Block(block) => self.expression_kind(sole_value(&block.block)?)?,
+            syn::Expr::If(choice) => {
+                let parts =
+                    [&*choice.cond, sole_value(&choice.then_branch)?, &*choice.else_branch.as_ref()?.1];
+                ExprKind::Conditional(Box::new(parts.map(|part| self.expression(part))))
+            }
             syn::Expr::Unary(unary) => match unary.op {
                 UnOp::Neg(_) => ExprKind::Unary(Unary::Negate, boxed(&unary.expr)),
                 UnOp::Not(_) => ExprKind::Unary(Unary::Complement, boxed(&unary.expr)),
@@ -66,9 +70,16 @@ impl File {
                 let syn::Expr::Path(function) = &*call.func else { return None };
                 let last = function.path.segments.last()?;
                 match &last.arguments {
-                    PathArguments::AngleBracketed(arguments) if last.ident == "size_of" => {
+                    PathArguments::AngleBracketed(arguments)
+                        if last.ident == "size_of" || last.ident == "align_of" =>
+                    {
                         let GenericArgument::Type(ty) = arguments.args.first()? else { return None };
-                        ExprKind::SizeOf(Box::new(self.ty(ty)))
+                        let ty = Box::new(self.ty(ty));
+                        if last.ident == "size_of" {
+                            ExprKind::SizeOf(ty)
+                        } else {
+                            ExprKind::Measure(ty, Box::new(Measured::Alignment))
+                        }
                     }
                     _ if last.ident == "default" || last.ident == "null_mut" || last.ident == "null" => {
                         ExprKind::Default
@@ -81,9 +92,40 @@ impl File {
                 let sides = [self.expression(&call.receiver), Expr::new(factor, self.span(call))];
                 ExprKind::Binary(Binary::Multiply, Box::new(sides))
             }
+            syn::Expr::MethodCall(call) if call.args.len() == 1 => {
+                let operator = match call.method.to_string().as_str() {
+                    "min" => Binary::Min,
+                    "max" => Binary::Max,
+                    "pow" => Binary::Power,
+                    "div_ceil" => Binary::DivideUp,
+                    "next_multiple_of" => Binary::NextMultiple,
+                    _ => return None,
+                };
+                ExprKind::Binary(operator, pair(&call.receiver, call.args.first()?))
+            }
             _ => return None,
         })
     }
+
+    fn typed_literal(self, literal: &Lit) -> Option<ExprKind> {
+        let kind = literal_kind(literal)?;
+        let ty = match literal {
+            Lit::Bool(_) => NumberType::Bool,
+            Lit::Byte(_) => NumberType::Of(Primitive::U8),
+            _ if literal.suffix().is_empty() => return Some(kind),
+            _ => match super::types::plain_type(literal.suffix().into(), self.span(literal)) {
+                ty if matches!(ty.base, Base::Unportable(..)) => {
+                    return Some(ExprKind::Cast(Box::new(ty), Box::new(Expr::new(kind, self.span(literal)))));
+                }
+                _ => NumberType::Of(Primitive::from_rust_name(literal.suffix())?),
+            },
+        };
+        Some(ExprKind::Typed(ty, Box::new(Expr::new(kind, self.span(literal)))))
+    }
+}
+
+fn sole_value(block: &syn::Block) -> Option<&syn::Expr> {
+    if let [syn::Stmt::Expr(value, None)] = &block.stmts[..] { Some(value) } else { None }
 }
 
 fn literal_kind(literal: &Lit) -> Option<ExprKind> {

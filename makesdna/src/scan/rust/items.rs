@@ -193,7 +193,7 @@ impl Items<'_> {
     fn constant(&mut self, item: &syn::ItemConst) {
         let ty = match &*item.ty {
             syn::Type::Path(path) if path.path.is_ident("usize") => ConstantType::Length,
-            syn::Type::Path(path) if path.path.is_ident("isize") => ConstantType::Inferred,
+            syn::Type::Path(path) if path.path.is_ident("isize") => ConstantType::Offset,
             syn::Type::Reference(_) => ConstantType::Inferred,
             ty => ConstantType::Stored(self.file.ty(ty)),
         };

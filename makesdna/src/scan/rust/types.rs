@@ -4,8 +4,9 @@ use dna_runtime::sdna::{PointerKind, Primitive};
 use syn::{GenericArgument, PathArguments};
 
 use super::File;
+use crate::diagnostic::Fault;
 use crate::expr::{Expr, ExprKind};
-use crate::schema::{Base, Layer, Type};
+use crate::schema::{Base, Layer, SystemInteger, Type};
 use crate::source::Span;
 
 impl File {
@@ -110,14 +111,21 @@ impl File {
     }
 }
 
-fn plain_type(name: String, span: Span) -> Type {
+pub(super) fn plain_type(name: String, span: Span) -> Type {
     let primitive = match name.as_str() {
         "bool" => return Type::plain(Base::Bool, span),
         "c_void" => return Type::plain(Base::Void, span),
         "usize" | "isize" | "c_long" | "c_ulong" => {
             let sign = if name.contains('u') { 'u' } else { 'i' };
             let message = format!("`{name}` has 4 bytes on some systems and 8 on others");
-            return Type::unstorable(span, message, format!("use `{sign}32` or `{sign}64`"));
+            let fault = Fault::new(span, message).help(format!("use `{sign}32` or `{sign}64`"));
+            let integer = match name.as_str() {
+                "usize" => SystemInteger::Size,
+                "isize" => SystemInteger::SignedSize,
+                "c_long" => SystemInteger::Long,
+                _ => SystemInteger::UnsignedLong,
+            };
+            return Type::plain(Base::Unportable(integer, fault), span);
         }
         "u128" | "i128" => return Type::unstorable(span, "SDNA has no 128-bit numbers", "use `[u64; 2]`"),
         "char" => {
