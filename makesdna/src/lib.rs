@@ -20,6 +20,7 @@ mod diagnostic;
 mod dna;
 mod emit;
 mod expr;
+mod hash;
 mod input;
 mod layout;
 mod output;

@@ -35,7 +35,7 @@ impl Span {
 
 pub(crate) struct SourceFile {
     pub path: PathBuf,
-    pub text: Arc<str>,
+    pub text: Arc<String>,
     /// For a C header: its comments, and whether any has a tag.
     pub comments: OnceLock<Vec<Span>>,
     pub has_tags: OnceLock<bool>,
@@ -63,12 +63,18 @@ pub(crate) struct Sources {
 impl Sources {
     pub fn load(&mut self, path: &Path) -> io::Result<FileId> {
         self.watched.push(path.into());
-        Ok(self.add(path, &read_text(path)?))
+        Ok(self.add(path, read_text(path)?))
     }
 
-    pub fn add(&mut self, path: &Path, text: &str) -> FileId {
+    pub fn add(&mut self, path: &Path, text: impl Into<String>) -> FileId {
         let (comments, has_tags, line_starts) = Default::default();
-        self.files.push(SourceFile { path: path.into(), text: text.into(), comments, has_tags, line_starts });
+        self.files.push(SourceFile {
+            path: path.into(),
+            text: Arc::new(text.into()),
+            comments,
+            has_tags,
+            line_starts,
+        });
         FileId(self.files.len() as u32 - 1)
     }
 

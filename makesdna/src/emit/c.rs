@@ -27,21 +27,37 @@ pub(super) fn include(dna: &Generated, header: &Header, out: &mut String) {
 
 pub(super) fn dna_str(dna: &Generated) -> String {
     let bytes = dna.tables.to_bytes();
-    let mut out = String::with_capacity(4 * bytes.len() + 1000);
-    _ = write!(
-        out,
+    let opening = format!(
         "/* {NOTICE} */\n\n\
          extern const unsigned char DNAstr[];\n\
          extern const int DNAlen;\n\n\
          #if defined(_MSC_VER)\n__declspec(align(4))\n#else\n__attribute__((aligned(4)))\n#endif\n\
          const unsigned char DNAstr[] = {{\n"
     );
-    let spelled: Vec<_> = (0..=u8::MAX).map(|byte| format!("{byte},")).collect();
+    let mut out = Vec::with_capacity(opening.len() + 4 * bytes.len() + 1000);
+    out.extend(opening.as_bytes());
+    push_decimal_lines(&bytes, &mut out);
+    out.extend(b"};\n\nconst int DNAlen = sizeof(DNAstr);\n");
+    String::from_utf8(out).unwrap_or_default()
+}
+
+/// Each byte followed by a comma, 24 to a line.
+fn push_decimal_lines(bytes: &[u8], out: &mut Vec<u8>) {
+    let spelled: [([u8; 4], usize); 256] = std::array::from_fn(|byte| {
+        let text = format!("{byte},");
+        (std::array::from_fn(|at| text.as_bytes().get(at).copied().unwrap_or(0)), text.len())
+    });
     for line in bytes.chunks(24) {
-        line.iter().for_each(|&byte| out.push_str(&spelled[usize::from(byte)]));
-        out.push('\n');
+        // Four bytes are always copied, which needs no call, and the next number overwrites the spare ones.
+        let (mut text, mut end) = ([0; 24 * 4], 0);
+        for &byte in line {
+            let (digits, len) = spelled[usize::from(byte)];
+            text[end..end + 4].copy_from_slice(&digits);
+            end += len;
+        }
+        out.extend_from_slice(&text[..end]);
+        out.push(b'\n');
     }
-    out + "};\n\nconst int DNAlen = sizeof(DNAstr);\n"
 }
 
 pub(super) fn type_offsets(dna: &Generated) -> String {

@@ -2,7 +2,6 @@
 //!
 //! What Rust headers declare is written out in C, so that C headers which use it compile too.
 
-use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
 use dna_runtime::internal::Number;
@@ -11,7 +10,8 @@ use super::names::c_name;
 use super::{NOTICE, c};
 use crate::catalog::c_primitive;
 use crate::dna::Generated;
-use crate::layout::{ConstantValue, Leaf, Resolved, StructLayout};
+use crate::hash::{HashMap, HashSet};
+use crate::layout::{ConstantValue, Leaf, Resolved, StructLayout, push_decimal};
 use crate::schema::{CName, Layer};
 use crate::source::FileId;
 
@@ -35,14 +35,20 @@ struct Writer<'a> {
 }
 
 pub(super) fn render(dna: &Generated) -> String {
-    let mut out = String::with_capacity(1 << 16);
+    let lines: usize = dna.layout.stored().map(|(_, layout)| layout.fields.len() + 1).sum();
+    let mut out = String::with_capacity(56 * lines + (1 << 14));
     _ = write!(
         out,
         "/* {NOTICE} */\n\n#include <stddef.h>\n#include <stdint.h>\n#include <stdbool.h>\n\n#define DNA_DEPRECATED_ALLOW\n{}",
         dna.defines
     );
-    let mut writer =
-        Writer { dna, out, declared: HashSet::new(), defined: HashSet::new(), by_file: HashMap::new() };
+    let mut writer = Writer {
+        dna,
+        out,
+        declared: HashSet::default(),
+        defined: HashSet::default(),
+        by_file: HashMap::default(),
+    };
     for (index, _) in dna.layout.stored() {
         writer.by_file.entry(dna.schema.structs[index].name.span.file).or_default().push(index);
     }
@@ -188,11 +194,14 @@ impl Writer<'_> {
             let exists = entry.c_name != CName::Undeclared || self.defined.contains(&index);
             let Some(spelling) = self.spelling(index).filter(|_| exists) else { continue };
             _ = writeln!(self.out, "\nDNA_SIZE({spelling}, {});", layout.size);
+            let opening = format!("DNA_AT({spelling}, ");
             for field in &layout.fields {
                 let Some(name) = field.member.map(|at| &entry.members[at].name.text) else { continue };
                 let renamed = (entry.c_name == CName::Undeclared).then(|| c_name(name));
-                self.out.extend(["DNA_AT(", &spelling, ", ", renamed.as_ref().unwrap_or(name), ", "]);
-                _ = writeln!(self.out, "{});", field.offset);
+                self.out.extend([&opening, renamed.as_ref().unwrap_or(name)].map(String::as_str));
+                self.out += ", ";
+                push_decimal(field.offset, &mut self.out);
+                self.out += ");\n";
             }
         }
     }

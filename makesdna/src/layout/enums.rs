@@ -1,7 +1,5 @@
 //! The values of enum items, and the integer that an enum is stored as.
 
-use std::collections::HashMap;
-
 use dna_runtime::internal::Number;
 use dna_runtime::sdna::Primitive;
 
@@ -11,6 +9,7 @@ use super::scope::defined_twice;
 use super::{EnumLayout, Leaf, Memo, Resolver};
 use crate::diagnostic::Fault;
 use crate::expr::{self, Environment, NumberType};
+use crate::hash::HashMap;
 use crate::schema::EnumStorage;
 use crate::source::Span;
 
@@ -86,7 +85,7 @@ impl Resolver<'_> {
                 choices.find(|&choice| values.iter().all(|value| fits(choice, value))).unwrap_or(U64)
             }
         };
-        let mut seen = HashMap::new();
+        let mut seen = HashMap::default();
         for (item, value) in entry.items.iter().zip(&mut values) {
             if !self.settings.rules.is_blender()
                 && let Some(first) = seen.insert(&item.name.text, &item.name)

@@ -1,9 +1,8 @@
 //! Which constant or enum item a name stands for, where several have it.
 
-use std::collections::HashMap;
-
 use super::scope::defined_twice;
 use crate::diagnostic::Fault;
+use crate::hash::HashMap;
 use crate::schema::{ConstantType, Name, Region, RegionKind, Schema};
 use crate::source::{Sources, Span};
 
@@ -31,7 +30,7 @@ fn contains(outer: Span, inner: Span) -> bool {
 impl<'a> Values<'a> {
     pub fn new(schema: &'a Schema, sources: &Sources, faults: &mut Vec<Fault>) -> Self {
         let mut values =
-            Self { schema, named: HashMap::new(), qualified: HashMap::new(), regions: Vec::new() };
+            Self { schema, named: HashMap::default(), qualified: HashMap::default(), regions: Vec::new() };
         let mut regions: Vec<_> = schema.regions.iter().collect();
         regions.sort_by_key(|region| region.span);
         for region in regions {
@@ -56,7 +55,7 @@ impl<'a> Values<'a> {
                 _ => rivals.push(value),
             }
         }
-        let mut qualified = HashMap::<_, Vec<_>>::new();
+        let mut qualified = HashMap::<_, Vec<_>>::default();
         for &value in values.named.values().filter(|rivals| rivals.len() > 1).flatten() {
             let name = values.name(value);
             let region = values.around(name.span).next().filter(|_| !values.is_macro(value));

@@ -9,7 +9,6 @@ mod resolve;
 mod scope;
 mod tables;
 
-use std::fmt::Write;
 use std::rc::Rc;
 
 use dna_runtime::internal::Number;
@@ -243,9 +242,21 @@ impl Resolved {
         out.extend(parenthesised.then_some('('));
         out.extend(stars.iter().map(|_| '*'));
         out.push_str(name);
-        dimensions.for_each(|len| _ = write!(out, "[{len}]"));
+        for len in dimensions {
+            out.push('[');
+            push_decimal(len, out);
+            out.push(']');
+        }
         if parenthesised {
             out.push_str(")()");
         }
     }
+}
+
+/// What `write!` does for a number, at a fraction of the cost: there are several for each member.
+pub(crate) fn push_decimal(number: usize, out: &mut String) {
+    if number >= 10 {
+        push_decimal(number / 10, out);
+    }
+    out.push(char::from(b'0' + (number % 10) as u8));
 }

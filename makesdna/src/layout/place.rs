@@ -1,6 +1,5 @@
 //! Sizes, alignments, offsets and padding.
 
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use dna_runtime::PointerSize;
@@ -10,6 +9,7 @@ use dna_runtime::sdna::Primitive;
 use super::scope::defined_twice;
 use super::{Field, Leaf, Memo, Padding, Resolved, Resolver, StructLayout};
 use crate::diagnostic::Fault;
+use crate::hash::{HashMap, HashSet};
 use crate::schema::{CName, Layer, Struct};
 use crate::source::Span;
 
@@ -19,19 +19,27 @@ pub(super) struct Measure {
     pub size: usize,
     pub align: usize,
     depth: usize,
+    /// Whether a new value may have a byte that is not zero.
+    has_default: bool,
 }
 
 impl<'a> Resolver<'a> {
     pub(super) fn measure(&mut self, ty: &Resolved, span: Span) -> Result<Measure, Fault> {
         let (dimensions, element) = ty.split();
-        let plain = |size| Measure { size, align: size, depth: 0 };
+        let plain = |size| Measure { size, align: size, depth: 0, has_default: false };
         let one = match (element.first(), &ty.leaf) {
             (Some(Layer::Pointer(_)), _) => plain(self.settings.target.pointer_size.bytes()),
-            (None, Leaf::Primitive(primitive) | Leaf::Enum(_, primitive)) => plain(primitive.size()),
+            (None, Leaf::Primitive(primitive)) => plain(primitive.size()),
+            (None, Leaf::Enum(_, storage)) => Measure { has_default: true, ..plain(storage.size()) },
             (None, Leaf::Bool) => plain(1),
             (None, &Leaf::Struct(index)) => {
                 let inner = self.place(index, span)?;
-                Measure { size: inner.size, align: inner.align, depth: inner.depth }
+                Measure {
+                    size: inner.size,
+                    align: inner.align,
+                    depth: inner.depth,
+                    has_default: inner.default.is_some(),
+                }
             }
             _ => return Err(Fault::new(span, "this type has no size").help("point to it instead")),
         };
@@ -120,8 +128,10 @@ impl<'a> Resolver<'a> {
                 exact = false;
                 continue;
             }
-            default.resize(offset + size, 0);
-            if !stored_names[position].starts_with("_pad") {
+            if (member.default.is_some() || measure.has_default)
+                && !stored_names[position].starts_with("_pad")
+            {
+                default.resize(offset + size, 0);
                 faults.extend(self.fill(&mut default[offset..], &ty, member.default.as_ref()).err());
             }
             layout.excess += if member.split { size / ty.split().0.product::<usize>() } else { 0 };
@@ -136,8 +146,10 @@ impl<'a> Resolver<'a> {
             faults.push(misaligned(entry, entry.members.len(), layout.size, layout.align, &pads.next()));
         }
         layout.pad(gap, &mut pads);
-        default.resize(layout.size, 0);
-        layout.default = default.iter().any(|&byte| byte != 0).then_some(default);
+        if default.iter().any(|&byte| byte != 0) {
+            default.resize(layout.size, 0);
+            layout.default = Some(default);
+        }
         faults.extend(check_whole(entry, &layout).err().filter(|_| exact));
         layout
     }
@@ -200,7 +212,8 @@ fn check_names(
     faults: &mut Vec<Fault>,
 ) {
     let renamed = entry.members.iter().zip(stored_names).any(|(member, stored)| member.name.text != *stored);
-    let (mut current, mut stored) = (HashMap::with_capacity(stored_names.len()), HashMap::new());
+    let (mut current, mut stored) =
+        (HashMap::with_capacity_and_hasher(stored_names.len(), Default::default()), HashMap::default());
     for (member, stored_name) in entry.members.iter().zip(stored_names) {
         if let Some(first) = current.insert(&member.name.text, &member.name) {
             faults.push(defined_twice("the member", &member.name, first, sources));

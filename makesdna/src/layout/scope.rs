@@ -1,9 +1,9 @@
 //! The one namespace of types that all headers share.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use crate::diagnostic::Fault;
+use crate::hash::HashMap;
 use crate::rules::Rules;
 use crate::schema::{Name, Schema};
 use crate::source::Sources;
@@ -42,7 +42,8 @@ impl<'a> Scope<'a> {
             .chain((0..schema.enums.len()).map(TypeName::Enum))
             .chain((0..schema.aliases.len()).map(TypeName::Alias))
             .chain((0..schema.opaque.len()).map(TypeName::Opaque));
-        let mut types = HashMap::with_capacity(schema.structs.len() + schema.enums.len());
+        let mut types =
+            HashMap::with_capacity_and_hasher(schema.structs.len() + schema.enums.len(), Default::default());
         let mut repeated_aliases = Vec::new();
         for meaning in meanings.filter(|&meaning| !name_of(meaning).text.is_empty()) {
             let mut taken = match types.entry(name_of(meaning).text.as_str()) {

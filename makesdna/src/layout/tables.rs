@@ -1,13 +1,12 @@
 //! Hands a finished layout to the runtime's encoder.
 
-use std::collections::HashMap;
-
 use dna_runtime::Sdna;
 use dna_runtime::internal::{Meaning, MemberNote, SdnaBuilder, StructNote};
 use dna_runtime::sdna::{Enum, Primitive};
 
 use super::{Field, Layout, Leaf, Settings};
 use crate::diagnostic::Fault;
+use crate::hash::HashMap;
 use crate::input::Renames;
 use crate::schema::Schema;
 
@@ -39,7 +38,7 @@ impl Layout {
 pub(crate) fn build_tables(schema: &Schema, layout: &Layout, settings: Settings<'_>) -> Result<Sdna, Fault> {
     let builtin = settings.rules.builtin_types();
     let mut builder = SdnaBuilder::new(settings.target.endian, &builtin);
-    let (mut owners, mut enums, mut declarator) = (HashMap::new(), HashMap::new(), String::new());
+    let (mut owners, mut enums, mut declarator) = (HashMap::default(), HashMap::default(), String::new());
     for (index, placed) in layout.stored() {
         let (entry, stored) = (&schema.structs[index], placed.stored_name.as_str());
         let clash = match owners.insert(stored, &entry.name.text) {

@@ -1,12 +1,12 @@
 //! Finds the comment that documents a declaration. Most outputs need no docs, so this runs on demand.
 
-use super::lexer::tokenize;
+use super::lexer;
 use crate::source::{Sources, Span};
 
 /// The comment after `declaration` on its line, or else the comments on the lines directly above it.
 fn find(declaration: Span, sources: &Sources) -> Option<Span> {
     let file = sources.file(declaration.file);
-    let comments = file.comments.get_or_init(|| tokenize(&file.text, declaration.file).comments);
+    let comments = file.comments.get_or_init(|| lexer::comments(&file.text, declaration.file));
     let between =
         |from: u32, to: u32| file.text.as_bytes().get(from as usize..to as usize).unwrap_or(b"\n\n");
 

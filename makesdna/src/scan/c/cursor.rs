@@ -40,42 +40,51 @@ impl<'p, 's, 'a> Parser<'p, 's, 'a> {
         }
     }
 
+    #[inline]
     pub fn ahead(&self, distance: usize) -> &Token<'s> {
         self.tokens.get(self.position + distance).unwrap_or(&self.end)
     }
 
+    #[inline]
     pub fn peek(&self) -> &Token<'s> {
         self.ahead(0)
     }
 
+    #[inline]
     pub fn previous(&self) -> &Token<'s> {
         self.tokens.get(self.position.wrapping_sub(1)).unwrap_or(&self.end)
     }
 
+    #[inline]
     pub fn at_end(&self) -> bool {
         self.position >= self.tokens.len()
     }
 
+    #[inline]
     pub fn is(&self, text: &str) -> bool {
         self.peek().text == text
     }
 
+    #[inline]
     pub fn bump(&mut self) -> Token<'s> {
         let token = *self.peek();
         self.position = (self.position + 1).min(self.tokens.len());
         token
     }
 
+    #[inline]
     pub fn eat(&mut self, text: &str) -> bool {
         let found = self.is(text);
         self.position += usize::from(found);
         found
     }
 
+    #[inline]
     pub fn word(&mut self) -> Option<Token<'s>> {
         (self.peek().kind == Kind::Word).then(|| self.bump())
     }
 
+    #[inline]
     pub fn expect(&mut self, text: &str) -> Parse<()> {
         if self.eat(text) { Ok(()) } else { Err(self.unexpected(&format!("`{text}`"))) }
     }

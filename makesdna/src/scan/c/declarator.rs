@@ -71,11 +71,14 @@ impl<'s> Parser<'_, 's, '_> {
                 self.skip_tree();
                 declarator.layers.push(Layer::Function);
             } else if self.is("[") {
+                declarator.layers.reserve_exact(usize::from(declarator.layers.is_empty()));
                 declarator.layers.push(Layer::Array(self.length()?));
             } else {
                 break;
             }
         }
+        // Most types have one layer, and room for four would be most of the schema's memory.
+        declarator.layers.reserve_exact(stars);
         declarator.layers.extend((0..stars).map(|_| Layer::Pointer(None)));
         Ok(declarator)
     }

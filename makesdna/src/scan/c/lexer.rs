@@ -39,74 +39,120 @@ impl Token<'_> {
     }
 }
 
-#[derive(Default)]
 pub(crate) struct Lexed<'s> {
     pub tokens: Vec<Token<'s>>,
-    pub comments: Vec<Span>,
-    pub fault: Option<Fault>,
 }
 
+const WORD_BYTES: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0_u8);
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$';
+        byte += 1;
+    }
+    table
+};
+
 fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$'
+    WORD_BYTES[usize::from(byte)]
 }
 
 pub(crate) fn tokenize(text: &str, file: FileId) -> Lexed<'_> {
-    let bytes = text.as_bytes();
-    let mut lexed = Lexed { tokens: Vec::with_capacity(text.len() / 8), ..Lexed::default() };
-    let (mut at, mut starts_line) = (0, true);
-    while let Some(&byte) = bytes.get(at) {
-        let (start, rest) = (at, &bytes[at..]);
-        let (kind, len) = match (byte, rest.get(1)) {
-            (b'\n', _) => {
-                (at, starts_line) = (at + 1, true);
-                continue;
-            }
-            (0..=b' ', _) => {
+    Lexed { tokens: Lexer::new(text, file).collect() }
+}
+
+/// Where each comment is.
+pub(super) fn comments(text: &str, file: FileId) -> Vec<Span> {
+    let mut lexer = Lexer { comments: Some(Vec::new()), ..Lexer::new(text, file) };
+    lexer.by_ref().for_each(drop);
+    lexer.comments.unwrap_or_default()
+}
+
+/// Gives one token at a time, so that no header's tokens are stored twice.
+pub(super) struct Lexer<'s> {
+    text: &'s str,
+    file: FileId,
+    at: usize,
+    starts_line: bool,
+    /// Kept only if they are asked for.
+    comments: Option<Vec<Span>>,
+    pub fault: Option<Fault>,
+}
+
+impl<'s> Lexer<'s> {
+    pub fn new(text: &'s str, file: FileId) -> Self {
+        Self { text, file, at: 0, starts_line: true, comments: None, fault: None }
+    }
+
+    /// Returns where the comment at `start` ends.
+    fn comment(&mut self, start: usize) -> usize {
+        let len = comment_len(&self.text[start..]);
+        if len.is_none() {
+            let fault = Fault::new(Span::new(self.file, start..start + 2), "this comment is never closed");
+            self.fault = Some(fault.help("end it with `*/`"));
+        }
+        let end = len.map_or(self.text.len(), |len| start + len);
+        if let Some(comments) = &mut self.comments {
+            comments.push(Span::new(self.file, start..end));
+        }
+        end
+    }
+}
+
+impl<'s> Iterator for Lexer<'s> {
+    type Item = Token<'s>;
+
+    // A call for each token would cost as much as reading it.
+    #[inline(always)]
+    fn next(&mut self) -> Option<Token<'s>> {
+        let (text, bytes, mut at) = (self.text, self.text.as_bytes(), self.at);
+        let (kind, len) = loop {
+            let Some(&byte) = bytes.get(at) else {
+                self.at = at;
+                return None;
+            };
+            if byte <= b' ' {
+                self.starts_line |= byte == b'\n';
                 at += 1;
                 continue;
             }
-            (b'\\', _) if continuation(rest) > 0 => {
-                at += continuation(rest);
-                continue;
+            let rest = &bytes[at..];
+            if is_word_byte(byte) {
+                break if byte.is_ascii_digit() {
+                    (Kind::Number, number_len(rest))
+                } else {
+                    (Kind::Word, word_len(text, at))
+                };
             }
-            (b'/', Some(b'/' | b'*')) => {
-                at += comment_len(&text[at..]).unwrap_or_else(|| {
-                    let fault = Fault::new(Span::new(file, at..at + 2), "this comment is never closed");
-                    lexed.fault = Some(fault.help("end it with `*/`"));
-                    rest.len()
-                });
-                lexed.comments.push(Span::new(file, start..at));
-                continue;
+            match (byte, rest.get(1)) {
+                (b'\\', _) if continuation(rest) > 0 => at += continuation(rest),
+                (b'/', Some(b'/' | b'*')) => at = self.comment(at),
+                (b'.', Some(b'0'..=b'9')) => break (Kind::Number, number_len(rest)),
+                (b'"', _) => break quoted_len(rest).map_or((Kind::Symbol, 1), |len| (Kind::Text, len)),
+                (b'\'', _) => break quoted_len(rest).map_or((Kind::Symbol, 1), |len| (Kind::Character, len)),
+                (0x80.., _) => match text[at..].chars().next().unwrap_or_default() {
+                    // Pasted code brings no-break spaces, and joined files a second BOM.
+                    space if space.is_whitespace() || space == '\u{feff}' => at += space.len_utf8(),
+                    letter if letter.is_alphabetic() => break (Kind::Word, word_len(text, at)),
+                    other => break (Kind::Symbol, other.len_utf8()),
+                },
+                _ => break (Kind::Symbol, symbol_len(rest)),
             }
-            (b'0'..=b'9', _) | (b'.', Some(b'0'..=b'9')) => (Kind::Number, number_len(rest)),
-            (b'"', _) => quoted_len(rest).map_or((Kind::Symbol, 1), |len| (Kind::Text, len)),
-            (b'\'', _) => quoted_len(rest).map_or((Kind::Symbol, 1), |len| (Kind::Character, len)),
-            _ if is_word_byte(byte) => (Kind::Word, word_len(&text[at..])),
-            (0x80.., _) => match text[at..].chars().next().unwrap_or_default() {
-                // Pasted code brings no-break spaces, and joined files a second BOM.
-                space if space.is_whitespace() || space == '\u{feff}' => {
-                    at += space.len_utf8();
-                    continue;
-                }
-                letter if letter.is_alphabetic() => (Kind::Word, word_len(&text[at..])),
-                other => (Kind::Symbol, other.len_utf8()),
-            },
-            _ => (Kind::Symbol, symbol_len(rest)),
         };
-        at += len;
-        let span = Span::new(file, start..at);
-        lexed.tokens.push(Token { text: &text[start..at], span, kind, starts_line, pack: 0 });
-        starts_line = false;
+        self.at = at + len;
+        let (span, starts_line) = (Span::new(self.file, at..self.at), std::mem::take(&mut self.starts_line));
+        Some(Token { text: &text[at..self.at], span, kind, starts_line, pack: 0 })
     }
-    lexed
 }
 
-fn word_len(text: &str) -> usize {
-    let ascii = text.bytes().take_while(|&byte| is_word_byte(byte)).count();
-    if text.as_bytes().get(ascii).is_none_or(u8::is_ascii) {
-        return ascii;
+#[inline]
+fn word_len(text: &str, start: usize) -> usize {
+    let bytes = &text.as_bytes()[start..];
+    match bytes.iter().position(|&byte| !is_word_byte(byte)) {
+        Some(len) if bytes[len].is_ascii() => len,
+        _ => {
+            text[start..].find(|c: char| !c.is_alphanumeric() && c != '_' && c != '$').unwrap_or(bytes.len())
+        }
     }
-    text.find(|c: char| !c.is_alphanumeric() && c != '_' && c != '$').unwrap_or(text.len())
 }
 
 /// The length of a backslash that joins two lines, or 0.
@@ -116,16 +162,35 @@ fn continuation(bytes: &[u8]) -> usize {
 }
 
 fn comment_len(text: &str) -> Option<usize> {
-    if text.starts_with("/*") {
+    if let Some(body) = text.strip_prefix("/*") {
         // Comments are full of stars but have few slashes.
-        let mut slashes = text[2..].match_indices('/').map(|(at, _)| at + 2);
-        return slashes.find(|&at| at > 2 && text.as_bytes()[at - 1] == b'*').map(|at| at + 1);
+        let mut at = 0;
+        loop {
+            at += find_slash(&body.as_bytes()[at..])? + 1;
+            if body.as_bytes()[..at].ends_with(b"*/") {
+                return Some(at + 2);
+            }
+        }
     }
     // A trailing backslash continues the comment, unless it is the second byte of a legacy
     // character such as Shift-JIS's 表.
     let continued = |line: &str| line.ends_with('\\') && !line.ends_with("\u{fffd}\\");
     let mut ends = text.match_indices('\n').map(|(at, _)| at);
     Some(ends.find(|&at| !continued(&text[..at])).unwrap_or(text.len()))
+}
+
+/// Comments are half of a header and most are short, so this looks at eight bytes at a time from the first.
+fn find_slash(bytes: &[u8]) -> Option<usize> {
+    const ONES: u64 = u64::MAX / 255;
+    let (words, tail) = bytes.as_chunks::<8>();
+    for (index, word) in words.iter().enumerate() {
+        let differences = u64::from_le_bytes(*word) ^ (ONES * u64::from(b'/'));
+        let zeros = differences.wrapping_sub(ONES) & !differences & (ONES << 7);
+        if zeros != 0 {
+            return Some(8 * index + zeros.trailing_zeros() as usize / 8);
+        }
+    }
+    tail.iter().position(|&byte| byte == b'/').map(|at| 8 * words.len() + at)
 }
 
 fn number_len(bytes: &[u8]) -> usize {

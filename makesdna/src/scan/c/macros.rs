@@ -1,11 +1,11 @@
 //! `#define`, and the expansion of macros.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::Keeper;
 use super::lexer::{Kind, Token, tokenize};
 use crate::diagnostic::Fault;
+use crate::hash::HashMap;
 use crate::rules::Rules;
 
 /// How many tokens macros may produce in one run. Nested macros can double at every level.
@@ -30,7 +30,7 @@ pub(super) struct Macros<'s> {
 
 impl<'s> Macros<'s> {
     pub fn new(keeper: Keeper<'s>) -> Self {
-        Self { keeper, defined: HashMap::new(), active: Vec::new(), produced: 0 }
+        Self { keeper, defined: HashMap::default(), active: Vec::new(), produced: 0 }
     }
 
     pub fn is_defined(&self, name: &str) -> bool {

@@ -15,6 +15,7 @@ impl Parser<'_, '_, '_> {
     pub fn members(&mut self, entry: &mut Struct) {
         let open = self.bump();
         let mut packed_members = Vec::new();
+        entry.members.reserve_exact(self.count_members());
         while !self.eat("}") {
             if self.at_end() {
                 entry.faults.push(Fault::new(open.span, "this struct is never closed").help("add `};`"));
@@ -31,6 +32,12 @@ impl Parser<'_, '_, '_> {
             Fault::new(span, "one member cannot be packed alone")
                 .help("pack the whole struct, and keep the other members in place with `char _pad[N];`")
         }));
+    }
+
+    /// About how many members follow, so that their list need not grow.
+    fn count_members(&self) -> usize {
+        let texts = (0..).map(|at| self.ahead(at).text).take_while(|text| !matches!(*text, "{" | "}" | ""));
+        texts.filter(|text| matches!(*text, ";" | ",")).count()
     }
 
     fn member_declaration(&mut self, entry: &mut Struct, packed: &mut Vec<Span>) -> Parse<()> {

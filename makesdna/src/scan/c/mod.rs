@@ -32,7 +32,7 @@ use preprocess::Preprocessor;
 
 /// Keeps text alive while tokens borrow from it, however many files are included on the way.
 #[derive(Default)]
-pub(crate) struct Texts(OnceCell<Box<(Arc<str>, Texts)>>);
+pub(crate) struct Texts(OnceCell<Box<(Arc<String>, Texts)>>);
 
 impl Drop for Texts {
     // A loop, because the chain can be longer than the stack is deep.
@@ -48,7 +48,7 @@ impl Drop for Texts {
 struct Keeper<'s>(&'s Texts);
 
 impl<'s> Keeper<'s> {
-    fn keep(&mut self, text: Arc<str>) -> &'s str {
+    fn keep(&mut self, text: Arc<String>) -> &'s str {
         let link = self.0.0.get_or_init(|| Box::new((text, Texts::default())));
         self.0 = &link.1;
         &link.0

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::lexer::{Kind, Token, tokenize};
+use super::lexer::{Kind, Lexer, Token, tokenize};
 use super::macros::Macros;
 use super::pack::Packing;
 use super::{Keeper, condition, system};
@@ -65,31 +65,42 @@ impl<'s> Preprocessor<'s> {
             return;
         }
         let text = self.macros.keeper.keep(scan.sources.file(file).text.clone());
-        let lexed = tokenize(text, file);
-        scan.faults.extend(lexed.fault);
         if !self.seen.insert(file) {
             self.reread_bytes += text.len() + 100;
         }
         self.open.push(file);
         let mut conditionals = Vec::new();
-        let mut rest = &lexed.tokens[..];
+        let (mut lexer, mut run) = (Lexer::new(text, file), Vec::new());
         let is_directive = |token: &Token<'_>| token.starts_line && token.text == "#";
-        while let [first, after @ ..] = rest {
-            let (len, outcome);
-            if is_directive(first) {
-                len = 1 + after.iter().take_while(|token| !token.starts_line).count();
-                if is_skip_marker(rest, text) && conditionals.iter().all(|c: &Conditional| c.active) {
-                    out.push(Token { kind: Kind::SkipMarker, ..*first });
+        let mut next = lexer.next();
+        while let Some(first) = next {
+            let active = conditionals.last().is_none_or(|open: &Conditional| open.active);
+            run.clear();
+            let outcome = if is_directive(&first) {
+                run.push(first);
+                next = take_until(&mut lexer, |token| token.starts_line, |token| run.push(token));
+                if active && is_skip_marker(&run, next, text) {
+                    out.push(Token { kind: Kind::SkipMarker, ..first });
                 }
-                outcome = self.directive(&rest[1..len], &mut conditionals, scan, out);
+                self.directive(&run[1..], &mut conditionals, scan, out)
+            } else if active && !scan.rules.is_blender() {
+                run.push(first);
+                next = take_until(&mut lexer, is_directive, |token| run.push(token));
+                self.text(&run, out)
             } else {
-                len = rest.iter().position(is_directive).unwrap_or(rest.len());
-                let active = conditionals.last().is_none_or(|open| open.active);
-                outcome = if active { self.text(&rest[..len], scan, out) } else { Ok(()) };
-            }
+                let pack = self.packing.current;
+                let mut keep = |token: Token<'s>| {
+                    if active && token.text != "DNA_DEPRECATED" {
+                        out.push(Token { pack, ..token });
+                    }
+                };
+                keep(first);
+                next = take_until(&mut lexer, is_directive, keep);
+                Ok(())
+            };
             scan.faults.extend(outcome.err());
-            rest = &rest[len..];
         }
+        scan.faults.extend(lexer.fault);
         for open in conditionals {
             scan.faults.push(Fault::new(open.span, "this conditional is never closed").help("add `#endif`"));
         }
@@ -97,12 +108,7 @@ impl<'s> Preprocessor<'s> {
     }
 
     /// A run of tokens between two directives.
-    fn text(&mut self, tokens: &[Token<'s>], scan: &Scan<'_>, out: &mut Tokens<'s>) -> Result<(), Fault> {
-        if scan.rules.is_blender() {
-            let kept = tokens.iter().filter(|token| token.text != "DNA_DEPRECATED");
-            out.extend(kept.map(|token| Token { pack: self.packing.current, ..*token }));
-            return Ok(());
-        }
+    fn text(&mut self, tokens: &[Token<'s>], out: &mut Tokens<'s>) -> Result<(), Fault> {
         let mut expanded = Vec::with_capacity(tokens.len());
         self.macros.expand(tokens, &mut expanded)?;
         if expanded.iter().any(|token| token.text == ";") {
@@ -275,7 +281,7 @@ impl<'s> Preprocessor<'s> {
         }
         for &group in system::groups_of(&name, scan.target) {
             if self.system_groups.insert(group) {
-                let file = scan.sources.add(Path::new(&format!("<{name}>")), &group.macros(scan.target));
+                let file = scan.sources.add(Path::new(&format!("<{name}>")), group.macros(scan.target));
                 self.file(file, scan, out);
             }
         }
@@ -290,11 +296,28 @@ pub(super) fn beside(quoted: &Token<'_>, scan: &Scan<'_>) -> std::path::PathBuf 
 }
 
 /// Two `#` with nothing between them, not even a comment, and the second alone on its line.
-fn is_skip_marker(tokens: &[Token<'_>], text: &str) -> bool {
-    matches!(tokens, [first, second, rest @ ..]
-        if second.text == "#"
-            && text[first.span.end as usize..second.span.start as usize].trim().is_empty()
-            && rest.first().is_none_or(|next| next.starts_line))
+fn is_skip_marker(line: &[Token<'_>], next: Option<Token<'_>>, text: &str) -> bool {
+    let (first, second) = match (line, &next) {
+        ([first], Some(second)) | ([first, second], _) if second.text == "#" => (first.span, second.span),
+        _ => return false,
+    };
+    let after = Lexer::new(&text[second.start as usize..], second.file).nth(1);
+    text[first.end as usize..second.start as usize].trim().is_empty()
+        && after.is_none_or(|token| token.starts_line)
+}
+
+/// Hands over the tokens before the next one that `stops`, and returns that one.
+fn take_until<'s>(
+    lexer: &mut Lexer<'s>,
+    stops: impl Fn(&Token<'s>) -> bool,
+    mut take: impl FnMut(Token<'s>),
+) -> Option<Token<'s>> {
+    loop {
+        match lexer.next()? {
+            token if stops(&token) => return Some(token),
+            token => take(token),
+        }
+    }
 }
 
 fn tests_for_cxx(line: &[Token<'_>]) -> bool {

@@ -72,7 +72,20 @@ pub(super) fn starts_type(word: &str) -> bool {
 
 impl Parser<'_, '_, '_> {
     /// Passes over qualifiers and attributes, noting those that matter.
+    #[inline]
     pub fn attributes(&mut self, found: &mut Attributes) {
+        // This is asked several times for each member, and the first letters nearly always say no.
+        if let [b'_' | b'[', ..]
+        | [b'a', b'l', ..]
+        | [b'c' | b'v', b'o', ..]
+        | [b'r', b'e', ..]
+        | [b'm', b'u', ..] = self.peek().text.as_bytes()
+        {
+            self.read_attributes(found);
+        }
+    }
+
+    fn read_attributes(&mut self, found: &mut Attributes) {
         loop {
             let token = *self.peek();
             let group = match token.text {
