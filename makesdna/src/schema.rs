@@ -34,6 +34,7 @@ pub(crate) enum RegionKind {
     Struct,
 }
 
+#[derive(Clone)]
 pub(crate) struct Header {
     /// As the list spells it.
     pub name: String,
@@ -94,7 +95,8 @@ pub(crate) struct Member {
     pub stored_as: Option<String>,
     pub doc: Doc,
     pub ty: Type,
-    pub default: Option<Expr>,
+    /// Boxed, because few members have one and a schema is mostly members.
+    pub default: Option<Box<Expr>>,
     pub required: bool,
     /// It takes up room in the struct, but is stored as padding.
     pub skipped: bool,
@@ -201,6 +203,20 @@ pub(crate) struct Opaque {
     pub stored_as: Option<String>,
     /// Why it cannot be embedded, or `None` for a forward declaration.
     pub reason: Option<&'static str>,
+}
+
+impl Schema {
+    /// Adds what later headers of the same list declare.
+    pub fn append(&mut self, later: Self) {
+        let Self { headers: _, structs, enums, aliases, constants, opaque, regions, passed_over } = later;
+        self.structs.extend(structs);
+        self.enums.extend(enums);
+        self.aliases.extend(aliases);
+        self.constants.extend(constants);
+        self.opaque.extend(opaque);
+        self.regions.extend(regions);
+        self.passed_over.extend(passed_over);
+    }
 }
 
 impl Type {

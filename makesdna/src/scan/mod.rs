@@ -1,9 +1,11 @@
 //! Reads headers of both languages into one [`Schema`].
 
 pub(crate) mod c;
+mod parallel;
 pub(crate) mod rust;
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use dna_runtime::sdna::Primitive;
@@ -34,7 +36,8 @@ pub(crate) struct Scan<'a> {
     /// Macros and enum items are half of Blender's headers, and its generator reads none. Under its rules
     /// they are read only on a second pass, if the first met a name where it needed a number.
     pub reads_constants: bool,
-    pub uses_constants: bool,
+    /// Also set if a header depends on one that another thread read.
+    pub needs_second_pass: bool,
     /// So that a header is one file however it is reached.
     files: HashMap<PathBuf, FileId>,
 }
@@ -52,17 +55,20 @@ impl Scan<'_> {
         Ok(file)
     }
 
-    fn read_headers(&mut self, syntaxes: &[Syntax], defines: &str) {
+    /// `headers` are positions in the list.
+    fn read_headers(&mut self, headers: Range<usize>, syntaxes: &[Syntax], defines: &str) {
         let texts = c::Texts::default();
         let mut scanner = c::Scanner::new(&texts, defines, self);
-        for (position, &syntax) in syntaxes.iter().enumerate() {
-            let file = self.schema.headers[position].file;
-            self.uses_constants |= syntax == Syntax::Rust;
+        let is_last = headers.end == syntaxes.len();
+        for position in headers {
+            let (file, syntax) = (self.schema.headers[position].file, syntaxes[position]);
+            self.needs_second_pass |= syntax == Syntax::Rust;
             match syntax {
                 Syntax::Rust => rust::scan(file, self),
                 Syntax::C | Syntax::Cxx => scanner.scan(file, syntax, self),
             }
         }
+        self.needs_second_pass |= !is_last && scanner.leaves_packing_open();
         scanner.finish(self);
     }
 
@@ -102,7 +108,7 @@ pub(crate) fn scan(
         target,
         long: target.integer(SystemInteger::Long),
         reads_constants: !rules.is_blender(),
-        uses_constants: false,
+        needs_second_pass: false,
         files: HashMap::new(),
     };
     let mut syntaxes = Vec::new();
@@ -113,12 +119,16 @@ pub(crate) fn scan(
         }
     }
     let (defines, earlier_faults) = (target.predefined_macros() + defines, scan.faults.len());
-    scan.read_headers(&syntaxes, &defines);
-    if scan.uses_constants && !scan.reads_constants {
-        scan.schema = Schema { headers: std::mem::take(&mut scan.schema.headers), ..Schema::default() };
-        scan.faults.truncate(earlier_faults);
-        scan.reads_constants = true;
-        scan.read_headers(&syntaxes, &defines);
+    if !scan.reads_constants {
+        parallel::read_headers(&mut scan, &syntaxes);
+        if scan.needs_second_pass {
+            scan.schema = Schema { headers: std::mem::take(&mut scan.schema.headers), ..Schema::default() };
+            scan.faults.truncate(earlier_faults);
+            scan.reads_constants = true;
+        }
+    }
+    if scan.reads_constants {
+        scan.read_headers(0..syntaxes.len(), &syntaxes, &defines);
     }
     if rules == Rules::Native && scan.schema.structs.iter().all(|entry| entry.name.text != "ListBase") {
         rust::scan(scan.sources.add(Path::new("<built-in>"), LIST_BASE), &mut scan);
@@ -128,6 +138,8 @@ pub(crate) fn scan(
     let Scan { mut schema, .. } = scan;
     let positions: HashMap<_, _> = schema.headers.iter().zip(0..).map(|(h, at)| (h.file, at)).collect();
     let position = |file| positions.get(&file).copied().unwrap_or(usize::MAX);
-    schema.structs.sort_by_cached_key(|entry| position(entry.name.span.file));
+    if !rules.is_blender() {
+        schema.structs.sort_by_cached_key(|entry| position(entry.name.span.file));
+    }
     schema
 }

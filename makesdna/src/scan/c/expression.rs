@@ -238,7 +238,7 @@ impl Parser<'_, '_, '_> {
             return Err(Fault::new(span, format!("cannot call `{last}` in a constant"))
                 .help("write out its result, or define it as a macro"));
         }
-        self.scan.uses_constants = true;
+        self.scan.needs_second_pass = true;
         Ok(self.node(ExprKind::Name(name), span))
     }
 }

@@ -75,6 +75,10 @@ impl<'s> Scanner<'s> {
         Parser::new(&self.tokens, scan).items();
     }
 
+    pub fn leaves_packing_open(&self) -> bool {
+        !self.preprocessor.packing.is_reset()
+    }
+
     /// Makes macros into constants, so that Rust headers and generated code can use them.
     pub fn finish(mut self, scan: &mut Scan<'_>) {
         for name in self.preprocessor.macros.object_names() {

@@ -16,6 +16,11 @@ pub(super) struct Packing<'s> {
 }
 
 impl<'s> Packing<'s> {
+    /// Whether what follows is read as if nothing had come before.
+    pub fn is_reset(&self) -> bool {
+        self.current == 0 && self.stack.is_empty()
+    }
+
     pub fn push(&mut self, label: Option<&'s str>) {
         self.stack.push((self.current, label));
     }
