@@ -2,6 +2,7 @@
 
 use super::lexer::{Kind, Token};
 use crate::diagnostic::Fault;
+use crate::expr::Language;
 use crate::scan::Scan;
 use crate::schema::Doc;
 use crate::source::Span;
@@ -20,51 +21,70 @@ pub(super) struct Parser<'p, 's, 'a> {
     /// The open namespaces, each followed by `::`.
     pub namespace: String,
     pub skip_next_struct: bool,
+    pub language: Language,
 }
 
 impl<'p, 's, 'a> Parser<'p, 's, 'a> {
     pub fn new(tokens: &'p [Token<'s>], scan: &'p mut Scan<'a>) -> Self {
         let end = Token::end(tokens.last().map(|last| last.span).unwrap_or_default());
         let namespace = String::new();
-        Self { tokens, position: 0, end, scan, depth: 0, namespace, skip_next_struct: false }
+        Self {
+            tokens,
+            position: 0,
+            end,
+            scan,
+            depth: 0,
+            namespace,
+            skip_next_struct: false,
+            language: Language::C,
+        }
     }
 
+    #[inline]
     pub fn ahead(&self, distance: usize) -> &Token<'s> {
         self.tokens.get(self.position + distance).unwrap_or(&self.end)
     }
 
+    #[inline]
     pub fn peek(&self) -> &Token<'s> {
         self.ahead(0)
     }
 
+    #[inline]
     pub fn previous(&self) -> &Token<'s> {
         self.tokens.get(self.position.wrapping_sub(1)).unwrap_or(&self.end)
     }
 
+    #[inline]
     pub fn at_end(&self) -> bool {
         self.position >= self.tokens.len()
     }
 
+    #[inline]
     pub fn is(&self, text: &str) -> bool {
         self.peek().text == text
     }
 
+    #[inline]
     pub fn bump(&mut self) -> Token<'s> {
         let token = *self.peek();
         self.position = (self.position + 1).min(self.tokens.len());
         token
     }
 
+    #[inline]
     pub fn eat(&mut self, text: &str) -> bool {
         let found = self.is(text);
         self.position += usize::from(found);
         found
     }
 
+    #[inline]
     pub fn word(&mut self) -> Option<Token<'s>> {
         (self.peek().kind == Kind::Word).then(|| self.bump())
     }
 
+    #[inline]
     pub fn expect(&mut self, text: &str) -> Parse<()> {
         if self.eat(text) { Ok(()) } else { Err(self.unexpected(&format!("`{text}`"))) }
     }

@@ -1,6 +1,8 @@
 //! The C scanner: lexer, preprocessor and parser.
 
 mod comments;
+mod condition;
+mod constructor;
 mod cursor;
 mod declarator;
 mod expression;
@@ -8,9 +10,12 @@ mod items;
 pub(crate) mod lexer;
 mod literal;
 mod macros;
+mod members;
+mod pack;
 mod preprocess;
 mod specifier;
 mod structs;
+mod system;
 
 use std::cell::OnceCell;
 use std::path::Path;
@@ -27,7 +32,7 @@ use preprocess::Preprocessor;
 
 /// Keeps text alive while tokens borrow from it, however many files are included on the way.
 #[derive(Default)]
-pub(crate) struct Texts(OnceCell<Box<(Arc<str>, Texts)>>);
+pub(crate) struct Texts(OnceCell<Box<(Arc<String>, Texts)>>);
 
 impl Drop for Texts {
     // A loop, because the chain can be longer than the stack is deep.
@@ -43,7 +48,7 @@ impl Drop for Texts {
 struct Keeper<'s>(&'s Texts);
 
 impl<'s> Keeper<'s> {
-    fn keep(&mut self, text: Arc<str>) -> &'s str {
+    fn keep(&mut self, text: Arc<String>) -> &'s str {
         let link = self.0.0.get_or_init(|| Box::new((text, Texts::default())));
         self.0 = &link.1;
         &link.0
@@ -70,6 +75,10 @@ impl<'s> Scanner<'s> {
         Parser::new(&self.tokens, scan).items();
     }
 
+    pub fn leaves_packing_open(&self) -> bool {
+        !self.preprocessor.packing.is_reset()
+    }
+
     /// Makes macros into constants, so that Rust headers and generated code can use them.
     pub fn finish(mut self, scan: &mut Scan<'_>) {
         for name in self.preprocessor.macros.object_names() {
@@ -77,7 +86,7 @@ impl<'s> Scanner<'s> {
             let mut parser = Parser::new(&tokens, scan);
             let Some(value) = parser.whole_initializer() else { continue };
             let doc = Doc::Comment(name.span);
-            let ty = ConstantType::Inferred;
+            let ty = ConstantType::Macro;
             scan.schema.constants.push(Constant { name: name.name(), doc, ty, value, weak: true });
         }
     }

@@ -3,17 +3,13 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use dna_runtime::internal::Number;
-
-use super::cursor::Parser;
-use super::lexer::{Kind, Token, tokenize};
+use super::lexer::{Kind, Lexer, Token, tokenize};
 use super::macros::Macros;
-use super::{Keeper, literal};
+use super::pack::Packing;
+use super::{Keeper, condition, system};
 use crate::diagnostic::Fault;
-use crate::expr::{self, Environment};
 use crate::input::Syntax;
 use crate::scan::Scan;
-use crate::schema::Type;
 use crate::source::{FileId, Span};
 
 const MAX_INCLUDE_DEPTH: usize = 200;
@@ -27,8 +23,8 @@ pub(super) struct Preprocessor<'s> {
     finished: HashSet<FileId>,
     open: Vec<FileId>,
     reread_bytes: usize,
-    pack: u8,
-    pack_stack: Vec<u8>,
+    pub packing: Packing<'s>,
+    system_groups: HashSet<system::Group>,
 }
 
 /// One open `#if`.
@@ -49,8 +45,8 @@ impl<'s> Preprocessor<'s> {
             finished: HashSet::new(),
             open: Vec::new(),
             reread_bytes: 0,
-            pack: 0,
-            pack_stack: Vec::new(),
+            packing: Packing::default(),
+            system_groups: HashSet::new(),
         }
     }
 
@@ -69,44 +65,69 @@ impl<'s> Preprocessor<'s> {
             return;
         }
         let text = self.macros.keeper.keep(scan.sources.file(file).text.clone());
-        let lexed = tokenize(text, file);
-        scan.faults.extend(lexed.fault);
         if !self.seen.insert(file) {
             self.reread_bytes += text.len() + 100;
         }
         self.open.push(file);
         let mut conditionals = Vec::new();
-        let mut rest = &lexed.tokens[..];
-        let is_directive = |token: &Token<'_>| token.starts_line && token.text == "#";
-        while let [first, after @ ..] = rest {
-            let (len, outcome);
-            if is_directive(first) {
-                len = 1 + after.iter().take_while(|token| !token.starts_line).count();
-                if is_skip_marker(rest, text) && conditionals.iter().all(|c: &Conditional| c.active) {
-                    out.push(Token { kind: Kind::SkipMarker, ..*first });
+        let (mut lexer, mut run) = (Lexer::new(text, file), Vec::new());
+        let mut next = lexer.next();
+        while let Some(first) = next {
+            let active = conditionals.last().is_none_or(|open: &Conditional| open.active);
+            run.clear();
+            let outcome = if is_directive(&first) {
+                run.push(first);
+                next = take_until(&mut lexer, |token| token.starts_line, |token| run.push(token));
+                if active && is_skip_marker(&run, next, text) {
+                    out.push(Token { kind: Kind::SkipMarker, ..first });
                 }
-                outcome = self.directive(&rest[1..len], &mut conditionals, scan, out);
+                self.directive(&run[1..], &mut conditionals, scan, out)
+            } else if active && !scan.rules.is_blender() {
+                run.push(first);
+                next = take_until(&mut lexer, is_directive, |token| run.push(token));
+                self.text(&run, out)
+            } else if active {
+                next = self.unexpanded(first, &mut lexer, scan, out);
+                Ok(())
             } else {
-                len = rest.iter().position(is_directive).unwrap_or(rest.len());
-                let active = conditionals.last().is_none_or(|open| open.active);
-                outcome = if active { self.text(&rest[..len], scan, out) } else { Ok(()) };
-            }
+                next = take_until(&mut lexer, is_directive, drop);
+                Ok(())
+            };
             scan.faults.extend(outcome.err());
-            rest = &rest[len..];
         }
+        scan.faults.extend(lexer.fault);
         for open in conditionals {
             scan.faults.push(Fault::new(open.span, "this conditional is never closed").help("add `#endif`"));
         }
         self.open.pop();
     }
 
-    /// A run of tokens between two directives.
-    fn text(&mut self, tokens: &[Token<'s>], scan: &Scan<'_>, out: &mut Tokens<'s>) -> Result<(), Fault> {
-        if scan.rules.is_blender() {
-            let kept = tokens.iter().filter(|token| token.text != "DNA_DEPRECATED");
-            out.extend(kept.map(|token| Token { pack: self.pack, ..*token }));
-            return Ok(());
+    /// Blender's way with the text up to the next directive, whose `#` is returned.
+    fn unexpanded(
+        &self,
+        first: Token<'s>,
+        lexer: &mut Lexer<'s>,
+        scan: &Scan<'_>,
+        out: &mut Tokens<'s>,
+    ) -> Option<Token<'s>> {
+        let mut token = first;
+        loop {
+            if token.text != "DNA_DEPRECATED" {
+                out.push(Token { pack: self.packing.current, ..token });
+            }
+            // Enum items are a third of Blender's tokens, and the first pass has no use for them.
+            if token.text == "{" && !scan.reads_constants && opens_enum(out) {
+                lexer.skip_plain_body();
+            }
+            token = lexer.next()?;
+            if is_directive(&token) {
+                return Some(token);
+            }
         }
+    }
+
+    /// A run of tokens between two directives.
+    fn text(&mut self, tokens: &[Token<'s>], out: &mut Tokens<'s>) -> Result<(), Fault> {
         let mut expanded = Vec::with_capacity(tokens.len());
         self.macros.expand(tokens, &mut expanded)?;
         if expanded.iter().any(|token| token.text == ";") {
@@ -129,7 +150,7 @@ impl<'s> Preprocessor<'s> {
                 }
                 _ => {
                     let kind = if token.kind == Kind::Frozen { Kind::Word } else { token.kind };
-                    out.push(Token { kind, pack: self.pack, ..*token });
+                    out.push(Token { kind, pack: self.packing.current, ..*token });
                 }
             }
         }
@@ -202,7 +223,7 @@ impl<'s> Preprocessor<'s> {
                 "else" => true,
                 "ifdef" | "elifdef" => defined,
                 "ifndef" | "elifndef" => !defined,
-                _ => self.condition(line, scan)?,
+                _ => condition::holds(line, &mut self.macros, scan)?,
             };
             conditional.settled = conditional.active;
         }
@@ -213,37 +234,6 @@ impl<'s> Preprocessor<'s> {
         Ok(())
     }
 
-    fn condition(&mut self, line: &[Token<'s>], scan: &mut Scan<'_>) -> Result<bool, Fault> {
-        let (mut tokens, mut expanded) = (Vec::new(), Vec::new());
-        let mut words = line[1..].iter();
-        while let Some(&token) = words.next() {
-            let holds = if token.text == "defined" {
-                let mut name = words.next();
-                if name.is_some_and(|open| open.text == "(") {
-                    (name, _) = (words.next(), words.next());
-                }
-                name.is_some_and(|name| self.macros.is_defined(name.text) || name.text.starts_with("__has_"))
-            } else if token.text.starts_with("__has_") {
-                let asked: Vec<_> = words.by_ref().take_while(|word| word.text != ")").collect();
-                asked.last().is_some_and(|last| match last.kind {
-                    Kind::Text => beside(last, scan).is_file(),
-                    _ => last.text == ">" || last.text.contains("packed"),
-                })
-            } else {
-                tokens.push(token);
-                continue;
-            };
-            tokens.push(Token { text: if holds { "1" } else { "0" }, kind: Kind::Number, ..token });
-        }
-        self.macros.expand(&tokens, &mut expanded)?;
-        expanded.iter_mut().filter(|t| t.kind == Kind::Frozen).for_each(|t| t.kind = Kind::Word);
-        let condition = Parser::new(&expanded, scan).whole_initializer().ok_or_else(|| {
-            Fault::new(line[0].span.to(line[line.len() - 1].span), "cannot read this condition")
-                .help("use numbers, macros, `defined` and C's operators")
-        })?;
-        condition.evaluate(&mut UnknownIsZero).map(expr::is_true)
-    }
-
     fn include(
         &mut self,
         line: &[Token<'s>],
@@ -252,14 +242,7 @@ impl<'s> Preprocessor<'s> {
         out: &mut Tokens<'s>,
     ) -> Result<(), Fault> {
         let Some(quoted) = line.first().filter(|token| token.kind == Kind::Text) else {
-            match line.get(1).map(|name| name.text) {
-                Some("poppack") => self.pack = self.pack_stack.pop().unwrap_or(0),
-                Some(name @ ("pshpack1" | "pshpack2" | "pshpack4" | "pshpack8")) => {
-                    self.pack_stack.push(std::mem::replace(&mut self.pack, name.as_bytes()[7] - b'0'));
-                }
-                _ => scan.schema.passed_over.push((span, "system headers are not read")),
-            }
-            return Ok(());
+            return self.system_include(line, span, scan, out);
         };
         if self.open.len() > MAX_INCLUDE_DEPTH || self.reread_bytes > MAX_REREAD_BYTES {
             return Err(Fault::new(span, "includes are nested too deeply, or repeated too often")
@@ -293,20 +276,32 @@ impl<'s> Preprocessor<'s> {
         let mut arguments = Vec::new();
         self.macros.expand(&line[1..], &mut arguments)?;
         arguments.retain(|token| token.kind != Kind::Symbol);
-        if arguments.is_empty() {
-            self.pack = 0;
+        self.packing.pragma(&arguments, span)
+    }
+
+    /// A system header is not read, but those that change a layout have their effect.
+    fn system_include(
+        &mut self,
+        line: &[Token<'s>],
+        span: Span,
+        scan: &mut Scan<'_>,
+        out: &mut Tokens<'s>,
+    ) -> Result<(), Fault> {
+        let name: String =
+            line.iter().map(|token| token.text).filter(|text| !matches!(*text, "<" | ">")).collect();
+        match name.to_ascii_lowercase().as_str() {
+            "poppack.h" => return self.packing.pop(None, span),
+            name @ ("pshpack1.h" | "pshpack2.h" | "pshpack4.h" | "pshpack8.h") => {
+                self.packing.push(None);
+                self.packing.current = name.as_bytes()[7] - b'0';
+                return Ok(());
+            }
+            _ => scan.schema.passed_over.push((span, "system headers are not read")),
         }
-        let is_stack_operation = arguments.first().is_some_and(|word| matches!(word.text, "push" | "pop"));
-        for argument in arguments {
-            match (argument.text, literal::number(argument.text)) {
-                ("push", _) => self.pack_stack.push(self.pack),
-                ("pop", _) => self.pack = self.pack_stack.pop().unwrap_or(0),
-                (_, Some((Number::Int(value @ (0 | 1 | 2 | 4 | 8 | 16)), _))) => self.pack = value as u8,
-                _ if argument.kind == Kind::Word && is_stack_operation => {}
-                _ => {
-                    return Err(Fault::new(span, format!("cannot pack to `{}`", argument.text))
-                        .help("write 1, 2, 4, 8 or 16"));
-                }
+        for &group in system::groups_of(&name, scan.target) {
+            if self.system_groups.insert(group) {
+                let file = scan.sources.add(Path::new(&format!("<{name}>")), group.macros(scan.target));
+                self.file(file, scan, out);
             }
         }
         Ok(())
@@ -314,17 +309,44 @@ impl<'s> Preprocessor<'s> {
 }
 
 /// The path that a quoted include names, relative to the file that it stands in.
-fn beside(quoted: &Token<'_>, scan: &Scan<'_>) -> std::path::PathBuf {
+pub(super) fn beside(quoted: &Token<'_>, scan: &Scan<'_>) -> std::path::PathBuf {
     let folder = scan.sources.file(quoted.span.file).path.parent().unwrap_or(Path::new(""));
     folder.join(quoted.text.trim_matches('"').replace('\\', "/"))
 }
 
 /// Two `#` with nothing between them, not even a comment, and the second alone on its line.
-fn is_skip_marker(tokens: &[Token<'_>], text: &str) -> bool {
-    matches!(tokens, [first, second, rest @ ..]
-        if second.text == "#"
-            && text[first.span.end as usize..second.span.start as usize].trim().is_empty()
-            && rest.first().is_none_or(|next| next.starts_line))
+fn is_skip_marker(line: &[Token<'_>], next: Option<Token<'_>>, text: &str) -> bool {
+    let (first, second) = match (line, &next) {
+        ([first], Some(second)) | ([first, second], _) if second.text == "#" => (first.span, second.span),
+        _ => return false,
+    };
+    let after = Lexer::new(&text[second.start as usize..], second.file).nth(1);
+    text[first.end as usize..second.start as usize].trim().is_empty()
+        && after.is_none_or(|token| token.starts_line)
+}
+
+fn is_directive(token: &Token<'_>) -> bool {
+    token.starts_line && token.text == "#"
+}
+
+/// Hands over the tokens before the next one that `stops`, and returns that one.
+fn take_until<'s>(
+    lexer: &mut Lexer<'s>,
+    stops: impl Fn(&Token<'s>) -> bool,
+    mut take: impl FnMut(Token<'s>),
+) -> Option<Token<'s>> {
+    loop {
+        match lexer.next()? {
+            token if stops(&token) => return Some(token),
+            token => take(token),
+        }
+    }
+}
+
+/// Whether the last token is the brace of `enum {`, `enum NAME {` or `enum NAME : TYPE {`.
+fn opens_enum(tokens: &[Token<'_>]) -> bool {
+    let before = tokens.iter().rev().skip(1).take(4);
+    before.take_while(|token| token.kind == Kind::Word || token.text == ":").any(|token| token.text == "enum")
 }
 
 fn tests_for_cxx(line: &[Token<'_>]) -> bool {
@@ -335,22 +357,4 @@ fn tests_for_cxx(line: &[Token<'_>]) -> bool {
 
 fn unmatched(name: &Token<'_>) -> Fault {
     Fault::new(name.span, format!("`#{}` has no `#if`", name.text)).help("remove it, or add the `#if`")
-}
-
-struct UnknownIsZero;
-
-impl Environment for UnknownIsZero {
-    fn constant(&mut self, name: &str, _: Span) -> Result<Number, Fault> {
-        let from_limits =
-            name == "true" || name == "CHAR_BIT" || name.ends_with("_MAX") || name.ends_with("_MIN");
-        Ok(expr::standard_constant(name).filter(|_| from_limits).unwrap_or(Number::Int(0)))
-    }
-
-    fn size_of(&mut self, ty: &Type) -> Result<usize, Fault> {
-        Err(Fault::new(ty.span, "a condition cannot use `sizeof`").help("test `__SIZEOF_POINTER__`"))
-    }
-
-    fn cast(&mut self, value: Number, ty: &Type) -> Result<Number, Fault> {
-        Ok(if let crate::schema::Base::Primitive(to) = ty.base { expr::cast(value, to) } else { value })
-    }
 }
