@@ -10,8 +10,9 @@
 //! ```
 #![forbid(unsafe_code)]
 
-/// The structs that the headers in `dna/` declare.
+/// The structs that the headers in `dna/` declare, with the properties that `rna/` defines.
 pub mod dna {
     include!(concat!(env!("OUT_DIR"), "/dna.rs"));
+    include!(concat!(env!("OUT_DIR"), "/rna.rs"));
 }
 pub mod vmd;

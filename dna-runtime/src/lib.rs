@@ -21,6 +21,8 @@ pub mod value;
 pub mod document;
 #[cfg(feature = "std")]
 pub mod file;
+#[cfg(feature = "std")]
+pub mod rna;
 
 pub use bytemuck;
 #[cfg(feature = "std")]

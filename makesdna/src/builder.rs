@@ -38,6 +38,7 @@ pub struct Builder {
     blender_folder: Option<PathBuf>,
     strict: bool,
     baselines: Vec<PathBuf>,
+    process_lists: Vec<PathBuf>,
     target: Option<Target>,
     debug: Option<u8>,
     out_dir: Option<PathBuf>,
@@ -73,6 +74,12 @@ impl Builder {
     /// Adds an include list, a header, a folder, or the `source/blender/makesdna` folder of a Blender tree.
     pub fn source(self, path: impl AsRef<Path>) -> Self {
         self.input(Input::Any(path.as_ref().into()))
+    }
+
+    /// Adds the RNA definitions of a list file: a definition file a line, optionally followed by its API file.
+    pub fn process_list(mut self, path: impl AsRef<Path>) -> Self {
+        self.process_lists.push(path.as_ref().into());
+        self
     }
 
     /// Defines a macro for C headers, as `-D` does: `NAME` or `NAME=VALUE`.
@@ -135,7 +142,8 @@ impl Builder {
         self
     }
 
-    /// Chooses what [`Builder::generate`] writes. The default is [`Format::Rust`] and [`Format::Bin`].
+    /// Chooses what [`Builder::generate`] writes. The default is [`Format::Rust`] and [`Format::Bin`], and
+    /// with a process list also [`Format::Rna`].
     pub fn emit(mut self, formats: impl IntoIterator<Item = Format>) -> Self {
         self.formats = Some(formats.into_iter().collect());
         self
@@ -146,7 +154,9 @@ impl Builder {
         let out_dir = self.resolved_out_dir().ok_or_else(|| {
             Fault::new(None, "there is no output folder").help("outside build.rs, call `Builder::out_dir`")
         })?;
-        self.load()?.write(out_dir, self.formats.as_deref().unwrap_or(&[Format::Rust, Format::Bin]))
+        let usual =
+            &[Format::Rust, Format::Bin, Format::Rna][..if self.process_lists.is_empty() { 2 } else { 3 }];
+        self.load()?.write(out_dir, self.formats.as_deref().unwrap_or(usual))
     }
 
     /// Reads the headers and lays them out, but generates no file.
@@ -203,7 +213,19 @@ impl Builder {
         if inputs.tree_renames.is_none() {
             faults.extend(renames.unused(&schema));
         }
+        // With faulty headers, these checks would mostly repeat the faults in other words.
+        let mut rna = None;
         if let Some(sdna) = sdna.as_ref().filter(|_| faults.iter().all(Fault::is_warning)) {
+            if !self.process_lists.is_empty() {
+                rna = Some(crate::rna::scan(
+                    &self.process_lists,
+                    &schema,
+                    &layout,
+                    target.endian,
+                    &mut sources,
+                    &mut faults,
+                ));
+            }
             faults.extend(
                 self.baselines.iter().flat_map(|path| Diff::faults(path, sdna, &schema, &mut sources)),
             );
@@ -216,7 +238,7 @@ impl Builder {
         let warnings = outcome?;
         let tables = sdna.ok_or_else(|| Error::new("the headers give no tables"))?.into();
         Ok(Dna::new(
-            Generated { sources, schema, layout, tables, rules, defines: self.defines.clone() },
+            Generated { sources, schema, layout, tables, rules, rna, defines: self.defines.clone() },
             warnings,
         ))
     }

@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use crate::layout::Layout;
+use crate::rna::Rna;
 use crate::rules::Rules;
 use crate::schema::Schema;
 use crate::source::Sources;
@@ -16,6 +17,7 @@ pub(crate) struct Generated {
     pub layout: Layout,
     pub tables: dna_runtime::Schema,
     pub rules: Rules,
+    pub rna: Option<Rna>,
     /// The `#define` lines that the user gave.
     pub defines: String,
 }
@@ -76,6 +78,7 @@ impl Dna {
         Ok(Summary {
             schema: self.schema().clone(),
             rules: self.generated.rules,
+            rna_counts: self.generated.rna.as_ref().map(Rna::counts),
             outputs: files.into_iter().map(|file| file.0).zip(changed).collect(),
             warnings: self.warnings.clone(),
         })
@@ -110,6 +113,7 @@ impl fmt::Debug for Dna {
 pub struct Summary {
     schema: dna_runtime::Schema,
     rules: Rules,
+    rna_counts: Option<[usize; 3]>,
     outputs: Vec<(PathBuf, bool)>,
     warnings: Vec<Diagnostic>,
 }
@@ -149,6 +153,9 @@ impl fmt::Display for Summary {
         write!(f, "; pointer length {}, {}-endian", sdna.pointer_len(), sdna.endian())?;
         if let Rules::Blender(release) = self.rules {
             write!(f, "; rules of Blender {}", release.version)?;
+        }
+        if let Some([structs, properties, functions]) = self.rna_counts {
+            write!(f, "\nRNA: {structs} structs, {properties} properties, {functions} functions")?;
         }
         self.outputs.iter().try_for_each(|(path, changed)| {
             write!(f, "\n{} {}", if *changed { "wrote" } else { "unchanged" }, path.display())

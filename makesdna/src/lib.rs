@@ -25,6 +25,7 @@ mod hash;
 mod input;
 mod layout;
 mod output;
+mod rna;
 mod rules;
 mod scan;
 mod schema;

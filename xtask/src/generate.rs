@@ -1,11 +1,11 @@
-//! `cargo xtask makesdna`.
+//! `cargo xtask makesdna` and `cargo xtask makesrna`.
 
 use std::io::Write;
 use std::path::PathBuf;
 
 use makesdna::{Builder, Format};
 
-use crate::{Outcome, cargo};
+use crate::{Failure, Outcome, cargo};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,11 +28,38 @@ pub struct Args {
     strict: bool,
 }
 
+#[derive(clap::Args)]
+pub struct RnaArgs {
+    #[command(flatten)]
+    dna: Args,
+    /// The list of RNA definitions for SOURCE [default without SOURCE: that of dna-headers]
+    #[arg(requires = "source")]
+    process_list: Option<PathBuf>,
+}
+
 pub fn makesdna(args: &Args) -> Outcome {
+    generate(args, None)
+}
+
+pub fn makesrna(args: &RnaArgs) -> Outcome {
+    match (&args.dna.source, &args.process_list) {
+        (Some(_), None) => Err(Failure::Usage(
+            "name the headers and then the process list: cargo xtask makesrna SOURCE PROCESS_LIST",
+        )),
+        (_, list) => generate(
+            &args.dna,
+            Some(list.clone().unwrap_or_else(|| cargo::root().join("dna-headers/rna/process.txt"))),
+        ),
+    }
+}
+
+fn generate(args: &Args, process_list: Option<PathBuf>) -> Outcome {
     let source = args.source.clone().unwrap_or_else(|| cargo::root().join("dna-headers/dna"));
-    let formats = args.emit.iter().map(|name| name.parse()).collect::<Result<Vec<Format>, _>>()?;
+    let mut formats = args.emit.iter().map(|name| name.parse()).collect::<Result<Vec<Format>, _>>()?;
+    formats.extend(process_list.as_ref().map(|_| Format::Rna));
     let out = args.out.clone().unwrap_or_else(|| cargo::target_dir().join("dna"));
     let mut builder = Builder::new().source(source).out_dir(out).emit(formats).strict(args.strict);
+    builder = process_list.into_iter().fold(builder, Builder::process_list);
     builder = args.defines.iter().fold(builder, |builder, definition| builder.define(definition));
     let summary = args.debug.into_iter().fold(builder, Builder::debug).generate()?;
     summary.warnings().iter().for_each(|warning| eprintln!("{warning}\n"));

@@ -15,6 +15,7 @@ type Outcome = Result<(), Failure>;
 enum Failure {
     /// A check did not pass.
     Check(String),
+    Usage(&'static str),
     /// Bad input, already worded as a diagnostic.
     Input(makesdna::Error),
 }
@@ -31,6 +32,8 @@ impl From<makesdna::Error> for Failure {
 enum Task {
     /// Generate from dna-headers, or from your own headers, and print a summary
     Makesdna(generate::Args),
+    /// Generate the RNA of dna-headers, or your own, and print a summary
+    Makesrna(generate::RnaArgs),
     /// Check real files and Blender trees against their known values
     Conformance(conformance::Args),
     /// Measure speed beside peers
@@ -42,6 +45,7 @@ enum Task {
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Makesdna(args) => generate::makesdna(&args),
+        Task::Makesrna(args) => generate::makesrna(&args),
         Task::Conformance(args) => conformance::run(&args),
         Task::Bench(args) => bench::run(&args),
         Task::Ci => ci::run(),
@@ -51,6 +55,10 @@ fn main() -> ExitCode {
         Err(Failure::Check(message)) => {
             eprintln!("error: {message}");
             ExitCode::from(1)
+        }
+        Err(Failure::Usage(message)) => {
+            eprintln!("error: {message}");
+            ExitCode::from(2)
         }
         Err(Failure::Input(error)) => {
             eprintln!("{error}");

@@ -13,7 +13,7 @@ type Pair = [usize; 2];
 
 const FORWARD: usize = 0;
 const BACKWARD: usize = 1;
-const LINK: Want = Want { ty: Type::Link, width: 1, align: 1, whole: false };
+const LINK: Want = Type::Link.one();
 
 /// The nodes of a list. A stale node or a loop ends it with an error.
 ///

@@ -32,6 +32,7 @@ pub use save::SaveOptions;
 use stored::Stored;
 pub use stream::Stream;
 pub use target::Target;
+pub(crate) use target::Want;
 pub use view::DocumentView;
 use working::Working;
 
@@ -157,10 +158,14 @@ impl Document {
 
     /// The block that reading starts from. In a .blend that is `FileGlobal`.
     pub fn root<T: Target + ?Sized>(&self) -> Result<Ptr<T>> {
-        if self.root == 0 {
-            return Err(error!(Pointer, "the document has no root"));
-        }
-        self.cast(Ptr::<T>::from_handle(self.root)).map_err(|error| error.within("the root"))
+        self.cast(self.root_block()?).map_err(|error| error.within("the root"))
+    }
+
+    #[inline]
+    pub(crate) fn root_block(&self) -> Result<Ptr<()>> {
+        Some(Ptr::from_handle(self.root))
+            .filter(|root| !root.is_null())
+            .ok_or_else(|| error!(Pointer, "the document has no root"))
     }
 
     /// Makes this block the root. A .blend cannot store another root.
@@ -247,7 +252,7 @@ impl Document {
         self.stored.as_ref().is_some_and(|stored| stored.is_blend)
     }
 
-    fn refuse_in_blend(&self, doing: &str) -> Result<()> {
+    pub(crate) fn refuse_in_blend(&self, doing: &str) -> Result<()> {
         if self.is_blend() {
             return Err(error!(
                 Unsupported,
@@ -313,5 +318,5 @@ pub fn records_mut(doc: &mut Document, id: crate::sdna::StructId, count: usize) 
         let working = Working::new(ty, 1, &entry.default_bytes().repeat(count));
         doc.root = doc.push::<u8>(Block::NEW, working.map(Some)).handle();
     }
-    doc.bytes_mut(doc.root, target::Want { ty, width: 1, align: 1, whole: true })
+    doc.bytes_mut(doc.root, ty.all())
 }

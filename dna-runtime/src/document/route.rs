@@ -94,7 +94,9 @@ impl Type {
     pub(super) fn starts_with(self, wanted: Self, program: &Sdna) -> bool {
         let Self::Struct(id) = self else { return self == wanted };
         let is_link = wanted.is_link(program);
-        bases(program.get(id))
+        program
+            .get(id)
+            .bases()
             .any(|base| Self::Struct(base.id()) == wanted || (is_link && starts_with_links(base)))
     }
 }
@@ -102,11 +104,6 @@ impl Type {
 #[cold]
 fn foreign<T>(cause: &str) -> Error {
     error!(Schema, "`{}` {cause}", core::any::type_name::<T>())
-}
-
-/// A struct, then its first member, then that one's, and so on.
-pub(super) fn bases(ty: Struct<'_>) -> impl Iterator<Item = Struct<'_>> {
-    std::iter::successors(Some(ty), |ty| ty.base())
 }
 
 fn is_pointer_named(member: Option<Member<'_>>, name: &str) -> bool {
@@ -133,7 +130,7 @@ pub(super) fn descend<'a>(
     mut other: Struct<'a>,
 ) -> Option<(Struct<'a>, usize)> {
     let mut offset = 0;
-    for base in bases(outer).take_while(|base| base.id() != inner) {
+    for base in outer.bases().take_while(|base| base.id() != inner) {
         let first = base.members().next()?;
         let member = other.find_stored(first.stored_name()).filter(|member| first.converts_to(*member))?;
         (other, offset) = (member.embedded()?, offset + member.offset());
@@ -242,14 +239,25 @@ impl Document {
                 stored.program_struct(base.id()).map(Type::Struct) == Some(wanted)
             }
         };
-        let base = bases(whole).find(is_wanted)?;
-        let mut outers = bases(whole).take_while(|outer| outer.id() != base.id()).chain([base]);
+        let base = whole.bases().find(is_wanted)?;
+        let mut outers = whole.bases().take_while(|outer| outer.id() != base.id()).chain([base]);
         let through = outers.find_map(|outer| {
             let ours = self.program.get(stored.program_struct(outer.id())?);
             let (inner, offset) = descend(outer, base.id(), ours)?;
             Some(route(outer, Type::Struct(ours.id()), offset + if is_link { links_at(inner)? } else { 0 }))
         });
         through.or(is_link.then(|| route(base, Type::Link, 0)))
+    }
+
+    /// The program's struct for a block, if it has one.
+    #[inline]
+    pub(crate) fn own_struct(&self, handle: usize) -> Result<Option<StructId>> {
+        let block = &self.blocks[self.position(handle)?];
+        let ty = match self.stored_block(block) {
+            Some((stored, entry)) => stored.own_type(entry.content),
+            None => block.working.get().map(|working| working.ty),
+        };
+        Ok(if let Some(Type::Struct(id)) = ty { Some(id) } else { None })
     }
 
     /// The name of a block's type: a struct's, a Rust primitive's, `str`, `Ptr`, or `raw` in a .blend.

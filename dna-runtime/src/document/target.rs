@@ -20,6 +20,20 @@ pub struct Want {
     pub(crate) whole: bool,
 }
 
+impl Type {
+    /// Asks for the bytes of one value, at any alignment.
+    #[inline]
+    pub(crate) const fn one(self) -> Want {
+        Want { ty: self, width: 1, align: 1, whole: false }
+    }
+
+    /// Asks for the bytes of a whole array, at any alignment.
+    #[inline]
+    pub(crate) const fn all(self) -> Want {
+        Want { whole: true, ..self.one() }
+    }
+}
+
 impl Want {
     /// Rows can be read flat, and flat values as rows, but rows of 3 are not rows of 4.
     pub(super) fn takes_rows_of(self, width: usize) -> bool {

@@ -125,6 +125,11 @@ impl<'a> Struct<'a> {
         self.members().next().filter(|first| first.dimensions().is_empty())?.embedded()
     }
 
+    /// Itself, then its [`Struct::base`], then that one's, and so on.
+    pub fn bases(self) -> impl Iterator<Item = Struct<'a>> {
+        core::iter::successors(Some(self), |entry| entry.base())
+    }
+
     /// The bytes of a new value: the declared defaults, and zero elsewhere.
     pub fn default_bytes(self) -> Cow<'a, [u8]> {
         self.note().default.as_deref().map_or_else(|| vec![0; self.size()].into(), Cow::Borrowed)

@@ -2,7 +2,10 @@
 
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::ffi::c_void;
 use core::fmt;
+
+use crate::Ptr;
 
 /// What is set by path, in a file or through RNA, and what RNA returns.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,6 +23,8 @@ pub enum Value {
     Text(String),
     /// The elements of an array, or the names in a set of flags.
     List(Vec<Value>),
+    /// A pointer that is not null.
+    Pointer(Ptr<c_void>),
 }
 
 impl Value {
@@ -55,6 +60,13 @@ from!(Int: u8, i8, u16, i16, u32, i32, u64, i64, i128);
 from!(Float: f32, f64);
 from!(Text: &str, String);
 
+impl<T: ?Sized> From<Ptr<T>> for Value {
+    #[inline]
+    fn from(pointer: Ptr<T>) -> Self {
+        if pointer.is_null() { Self::Null } else { Self::Pointer(pointer.untyped()) }
+    }
+}
+
 impl From<()> for Value {
     fn from((): ()) -> Self {
         Self::Null
@@ -83,6 +95,7 @@ impl fmt::Display for Value {
             Self::Float(value) if f64::from(*value as f32) == *value => write!(f, "{:?}", *value as f32),
             Self::Float(value) => write!(f, "{value:?}"),
             Self::Text(text) => write!(f, "{text:?}"),
+            Self::Pointer(pointer) => write!(f, "{pointer:?}"),
             Self::List(items) => {
                 f.write_str("[")?;
                 for (index, item) in items.iter().enumerate() {

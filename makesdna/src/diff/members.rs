@@ -162,7 +162,10 @@ impl Diff {
 fn pointer_change(old: Member<'_>, new: Member<'_>) -> Option<(ChangeKind, super::Effect)> {
     let unreadable = (ChangeKind::Retyped, Loses("the blocks that it points to cannot be read as that"));
     let is_text = |member: Member<'_>| member.pointer_kind() == Some(PointerKind::Text);
-    let starts_with_new = std::iter::successors(old.struct_type(), |ty| ty.base())
+    let starts_with_new = old
+        .struct_type()
+        .into_iter()
+        .flat_map(Struct::bases)
         .any(|base| base.stored_name() == new.stored_type_name());
     match (old.primitive_type().zip(new.primitive_type()), old.pointer_kind(), new.pointer_kind()) {
         _ if new.stored_type_name() == "void" && old.stored_type_name() != "void" => {

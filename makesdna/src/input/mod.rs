@@ -11,6 +11,7 @@ use walkdir::WalkDir;
 use crate::diagnostic::Fault;
 use crate::rules::Release;
 use crate::source::{Sources, Span};
+pub(crate) use list::rows;
 pub(crate) use renames::Renames;
 
 #[derive(Clone, Debug)]

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use makesdna::Format;
+use makesdna::{Builder, Format};
 
 use crate::failure::{Failure, Outcome};
 use crate::schema::{self, HeaderOptions};
@@ -19,9 +19,12 @@ pub struct Args {
     /// The folder to write into
     #[arg(short, long, value_name = "DIR")]
     out: PathBuf,
-    /// What to write, out of rust, bin, c and json
+    /// What to write, out of rust, bin, c, json and rna
     #[arg(long, value_name = "FORMATS", value_delimiter = ',', default_value = "rust,bin", value_parser = schema::parse::<Format>)]
     emit: Vec<Format>,
+    /// Also read this list of RNA definitions, and write rna.rs, rna.md and rna.schema.json
+    #[arg(long, value_name = "PROCESS_LIST")]
+    rna: Option<PathBuf>,
     /// Write nothing, and exit with 1 if an output is missing or out of date
     #[arg(long)]
     check: bool,
@@ -33,10 +36,11 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
-    let dna = schema::load(&args.headers.builder(&args.source))?;
+    let dna = schema::load(&args.rna.iter().fold(args.headers.builder(&args.source), Builder::process_list))?;
+    let formats: Vec<_> = args.emit.iter().copied().chain(args.rna.as_ref().map(|_| Format::Rna)).collect();
     if args.check {
         let stale: Vec<_> =
-            dna.stale(&args.out, &args.emit)?.iter().map(|path| path.display().to_string()).collect();
+            dna.stale(&args.out, &formats)?.iter().map(|path| path.display().to_string()).collect();
         if !stale.is_empty() {
             return Err(Failure::Check(format!(
                 "out of date: {}; run again without --check",
@@ -45,7 +49,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
         }
         return Ok(writeln!(out, "{} is up to date", args.out.display())?);
     }
-    let summary = dna.write(&args.out, &args.emit)?;
+    let summary = dna.write(&args.out, &formats)?;
     if let Some(depfile) = &args.depfile {
         let targets: Vec<_> = summary.outputs().map(escape).collect();
         let mut inputs: Vec<_> = dna
