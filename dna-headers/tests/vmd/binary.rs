@@ -129,5 +129,5 @@ fn warnings_tell_of_names_duplicates_values_and_the_tail() {
     let kinds: Vec<_> =
         View::parse(&bytes).unwrap().warnings().iter().map(|warning| warning.kind()).collect();
     use WarningKind::*;
-    assert_eq!(kinds, [Name, Name, Duplicate, Value, Value, Tail]);
+    assert_eq!(kinds, [Name, Name, Name, Duplicate, Value, Value, Tail]);
 }
