@@ -44,13 +44,7 @@ impl Motion {
     /// # Ok::<(), dna_runtime::Error>(())
     /// ```
     pub fn merge(&mut self, mut other: Self) -> Result<Vec<Warning>> {
-        if self.encoding != other.encoding {
-            let (ours, theirs) = (self.encoding, other.encoding);
-            return Err(error!(
-                Value,
-                "names in {theirs} cannot be merged with names in {ours}; choose one encoding for both"
-            ));
-        }
+        self.check_encoding(&other)?;
         let mut warnings = Vec::new();
         if other.moves_model() && self.model != other.model {
             if self.moves_model() {
@@ -91,7 +85,18 @@ impl Motion {
         Ok(warnings)
     }
 
-    fn moves_model(&self) -> bool {
+    pub(super) fn check_encoding(&self, other: &Self) -> Result<()> {
+        if self.encoding != other.encoding {
+            let (ours, theirs) = (self.encoding, other.encoding);
+            return Err(error!(
+                Value,
+                "names in {theirs} cannot be merged with names in {ours}; choose one encoding for both"
+            ));
+        }
+        Ok(())
+    }
+
+    pub(super) fn moves_model(&self) -> bool {
         !(self.bones.is_empty() && self.morphs.is_empty() && self.properties.is_empty())
     }
 

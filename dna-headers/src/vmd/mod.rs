@@ -19,6 +19,7 @@
 //!
 //! JSON, CSV and name maps need the `vmd-text` feature.
 
+mod append;
 mod copy;
 mod curve;
 mod encoding;

@@ -40,6 +40,9 @@ impl Motion {
                 let message = format!("no bone or morph is named `{old}`{hint}");
                 warnings.push(Warning::new(WarningKind::Unmatched, message).about(old));
             }
+            if let Some(whole) = whole_name(old, &bones, &switches) {
+                switches.add(&whole, new)?;
+            }
         }
         warnings.extend(bones.joins().chain(morphs.joins()).chain(switches.joins()));
 
@@ -50,6 +53,18 @@ impl Motion {
         }
         Ok(warnings)
     }
+}
+
+/// An IK switch has the longer field, so it may hold more of a name that is cut in the bone's keys.
+fn whole_name<const B: usize, const S: usize>(
+    cut: &str,
+    bones: &Changes<B>,
+    switches: &Changes<S>,
+) -> Option<String> {
+    let encoding = bones.encoding;
+    let bone = bones.names.iter().find(|name| name.as_bytes().len() == B && encoding.decode(name) == cut)?;
+    let mut longer = switches.names.iter().filter(|name| name.as_bytes().starts_with(bone.as_bytes()));
+    longer.next().filter(|_| longer.next().is_none()).map(|name| encoding.decode(name))
 }
 
 /// The new names for one kind of record.

@@ -82,3 +82,39 @@ fn renaming_reports_misses_and_joins_and_fails_whole() {
     assert!(warnings[0].to_string().ends_with("did you mean `leg`?"));
     assert_eq!(warnings[1].kind(), WarningKind::Joined);
 }
+
+#[test]
+fn renaming_a_cut_name_follows_into_its_longer_ik_switch() {
+    let mut motion = from_json(
+        r#"{"bone": [{"name": "left_leg_ik_par", "frame": 0, "translation": [0, 0, 0], "rotation": [0, 0, 0, 1]}],
+        "property": [{"frame": 0, "ik": [{"name": "left_leg_ik_parent", "enabled": false}]}]}"#,
+    );
+    assert_eq!(motion.rename(&[("left_leg_ik_par", "leg")]).unwrap(), []);
+    assert_eq!(motion.properties[0].ik[0].name, "leg");
+}
+
+#[test]
+fn appended_parts_play_as_they_do_alone() {
+    let mut motion = from_json(
+        r#"{"morph": [{"name": "both", "frame": 0, "weight": 0.25}, {"name": "first", "frame": 100, "weight": 1}],
+        "camera": [{"frame": 0, "distance": 1, "target": [0, 0, 0], "rotation": [0, 0, 0], "fov": 30}],
+        "property": [{"frame": 0, "visible": false, "ik": [{"name": "leg", "enabled": false}]}]}"#,
+    );
+    let second = from_json(
+        r#"{"morph": [{"name": "both", "frame": 20, "weight": 0.75}],
+        "bone": [{"name": "second", "frame": 5, "translation": [3, 0, 0], "rotation": [0, 0, 0, 1]}],
+        "camera": [{"frame": 20, "distance": 2, "target": [0, 0, 0], "rotation": [0, 0, 0], "fov": 30}]}"#,
+    );
+    motion.append(second).unwrap();
+    let tracks = motion.tracks();
+    let state = |frame: f64| {
+        let switches = tracks.property.as_ref().unwrap().key_at(frame);
+        let [both, first] = ["both", "first"].map(|name| tracks.morph(name).unwrap().sample(frame));
+        let second = tracks.bones[0].sample(frame).translation[0];
+        let distance = tracks.camera.as_ref().unwrap().sample(frame).distance;
+        ([both, first, second, distance], switches.visible.get(), switches.ik[0].enabled.get())
+    };
+    assert_eq!([0.0, 50.0, 100.0].map(state), [([0.25, 1.0, 0.0, 1.0], false, false); 3]);
+    assert_eq!([101.0, 110.0, 121.0].map(state), [([0.75, 0.0, 3.0, 2.0], true, true); 3]);
+    assert_eq!(motion.last_frame(), Some(121));
+}

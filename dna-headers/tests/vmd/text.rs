@@ -146,3 +146,37 @@ fn a_name_map_is_read_in_every_common_form() {
     }
     assert_fails(parse_name_map(b"a,b\nc\n", Encoding::CP932), "line 2");
 }
+
+#[test]
+fn a_key_is_never_taken_for_a_comment() {
+    assert_fails(from_csv("name,type,frame,weight\n#a,morph,1,1"), "line 2: `#a` may start a comment");
+    assert_fails(from_csv("notes,type,name,frame,weight\n#2,morph,a,1,1"), "`#2` may start a comment");
+    for text in [
+        "name,type,frame,weight\n'#a,morph,1,1\n#b,#morph,1,1\n# the end",
+        "# type, name and so on\n#,type,name,frame,weight\n1,morph,#a,1,1\n,#morph,b,1,1",
+    ] {
+        let motion = from_csv(text).unwrap();
+        assert_eq!(motion.morphs.iter().map(|key| key.name).collect::<Vec<_>>(), ["#a"]);
+    }
+}
+
+#[test]
+fn a_failed_formula_is_no_name_and_no_comment() {
+    let words = "is a spreadsheet's error";
+    assert_fails(from_csv("type,name,frame,weight\nmorph,#NAME?,1,1"), words);
+    assert_fails(from_csv("type,name,frame,weight\n#REF!,a,1,1"), words);
+    assert_fails(parse_name_map(b"head,#N/A", Encoding::CP932), words);
+    assert_eq!(
+        from_csv("type,name,frame,weight,notes\nmorph,'#N/A,1,1,#N/A").unwrap().morphs[0].name,
+        "#N/A"
+    );
+}
+
+#[test]
+fn frame_one_thousand_is_never_read_as_frame_one() {
+    let table = |row: &str| from_csv(format!("type;name;frame;weight\nmorph;a;{row}"));
+    assert_fails(table("1.000;1"), "`1.000` may be a fraction");
+    assert_fails(table("1,000;1"), "`1,000` may be a fraction");
+    assert_fails(table("1,250;1"), "`1,250` is not a whole number");
+    assert_eq!(table("1,000;0,500").unwrap().morphs[0].frame(), 1);
+}

@@ -83,6 +83,9 @@ fn trim_starts_at_zero_and_merge_appends() {
     folder.run("trim walk.vmd --from 2 --to 6 -o part.vmd", 0);
     folder.run("merge walk.vmd part.vmd --append -o both.vmd", 0);
     assert_eq!(folder.json("sample both.vmd --bone センター --frame 11")["translation"][1], 1.0);
+    folder.write("grin.csv", "type,name,frame,weight\nmorph,smile,9,1\n");
+    folder.run("merge walk.vmd grin.csv --append -o held.vmd", 0);
+    assert_eq!(folder.json("sample held.vmd --morph smile --frame 10"), json!({"weight": 0.1}));
     assert_eq!(folder.json("info both.vmd --json")["last_frame"], 15);
 }
 

@@ -9,7 +9,7 @@ use super::csv_write::{HEADER_ONLY, LAST_SECTION, MOTION, TYPE};
 use super::decode::decode;
 use super::record::{FRAME, IK, MODEL, NAME, Record, TAIL, frame, section_named};
 use super::row::{Field, Row};
-use super::spreadsheet::{DELIMITERS, DecimalMarks, Line, lines, trim, unguard};
+use super::spreadsheet::{DELIMITERS, DecimalMarks, Line, check_formula, lines, trim, unguard};
 use super::value;
 use crate::dna::VmdIkState;
 use crate::vmd::error::{error, within};
@@ -117,18 +117,30 @@ fn title(cell: &str) -> String {
     trim(cell).to_lowercase().replace([' ', '-'], "_")
 }
 
+fn is_row_type(title: &str) -> bool {
+    [MOTION, IK, TAIL.name].contains(&title) || section_named(title).is_ok()
+}
+
 impl<'a> Table<'a> {
     fn find(text: &'a str) -> Result<Self> {
         for delimiter in DELIMITERS {
-            let mut stray_key = None;
-            for (index, line) in lines(text, delimiter).take(MOST_TITLE_ROWS).enumerate() {
+            let (mut stray_key, mut title_rows) = (None, 0);
+            for (index, line) in lines(text, delimiter).enumerate() {
                 let line = line?;
                 let titles: Vec<_> = line.cells.iter().map(title).collect();
+                // The first column may be one of notes, named `#` or `# why`.
+                let names_columns =
+                    || titles.iter().any(|title| title == TYPE.name) && columns(&titles).is_ok();
+                if line.comment().is_some() && !names_columns() {
+                    continue;
+                }
+                title_rows += 1;
+                if title_rows > MOST_TITLE_ROWS {
+                    break;
+                }
                 let Some(type_column) = titles.iter().position(|title| title == TYPE.name) else {
                     let filled = titles.iter().filter(|title| !title.is_empty()).count();
-                    let has_type = titles
-                        .iter()
-                        .any(|title| [MOTION, IK].contains(&&**title) || section_named(title).is_ok());
+                    let has_type = titles.iter().any(|title| is_row_type(title));
                     stray_key = stray_key.or((has_type && filled > 2).then(|| line.number()));
                     continue;
                 };
@@ -155,6 +167,7 @@ impl<'a> Table<'a> {
         for line in lines(self.text, self.delimiter).skip(self.skipped) {
             let line = line?;
             let outcome = match title(line.cells.get(self.type_column).unwrap_or_default()).as_str() {
+                kind if line.comment().is_some() => check_comment(line.comment().unwrap_or_default(), kind),
                 "" => Err(error!(Value, "`{}` is missing", TYPE.name)),
                 // Joining two tables repeats the column names.
                 kind if kind == TYPE.name => self.check_repeated_titles(&line),
@@ -190,6 +203,9 @@ impl<'a> Table<'a> {
         let mut row = Row::default();
         for (index, cell) in line.cells.iter().enumerate().filter(|(_, cell)| !cell.is_empty()) {
             let (trimmed, column) = (trim(cell), self.columns.get(index).unwrap_or(&Column::Untitled));
+            if !matches!(column, Column::Other) {
+                check_formula(trimmed)?;
+            }
             let field = match column {
                 Column::Value(name, part, _) => fields
                     .iter()
@@ -206,9 +222,11 @@ impl<'a> Table<'a> {
                 (Some((field @ (NAME | MODEL), part)), _) => {
                     row.0.push((field, part, unguard(trimmed).into()))
                 }
-                (Some((field, part)), _) => {
-                    row.0.push((field, part, self.marks.normalize(unguard(trimmed), line)))
-                }
+                (Some((field, part)), _) => row.0.push((
+                    field,
+                    part,
+                    self.marks.normalize(unguard(trimmed), field.name == FRAME.name, line),
+                )),
                 (None, Column::Value(_, _, title)) => {
                     return Err(error!(
                         Value,
@@ -222,6 +240,18 @@ impl<'a> Table<'a> {
         }
         Ok(row)
     }
+}
+
+/// Fails if a row that starts with `#` may be a key, which must not be skipped in silence.
+fn check_comment(start: &str, kind: &str) -> Result<()> {
+    check_formula(start)?;
+    if is_row_type(kind) {
+        return Err(error!(
+            Value,
+            "`{start}` may start a comment or a `{kind}` row; write `'{start}` to keep the row, or `#{kind}` to skip it"
+        ));
+    }
+    Ok(())
 }
 
 fn columns(titles: &[String]) -> Result<Vec<Column>> {

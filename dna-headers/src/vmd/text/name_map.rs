@@ -4,7 +4,7 @@ use dna_runtime::Result;
 
 use super::decode::decode;
 use super::json_read::{Object, scalar};
-use super::spreadsheet::{DELIMITERS, Line, lines, trim, unguard};
+use super::spreadsheet::{DELIMITERS, Line, check_formula, lines, trim, unguard};
 use crate::vmd::Encoding;
 use crate::vmd::error::{error, within};
 
@@ -62,14 +62,15 @@ fn from_lines(text: &str) -> Result<Vec<(String, String)>> {
     // A name may hold any of the delimiters. One that gives column names is taken, or else the one that splits
     // most lines in two.
     let fit = |&delimiter: &u8| {
-        let lines = || lines(text, delimiter).flatten();
+        let lines = || lines(text, delimiter).flatten().filter(|line| line.comment().is_none());
         (
             lines().any(|line| titled_columns(&line).is_some()),
             lines().filter(|line| names(line).len() == 2).count(),
         )
     };
     let delimiter = DELIMITERS.into_iter().chain(*b"=").rev().max_by_key(fit).unwrap_or(b',');
-    let lines = lines(text, delimiter).collect::<Result<Vec<_>>>()?;
+    let mut lines = lines(text, delimiter).collect::<Result<Vec<_>>>()?;
+    lines.retain(|line| line.comment().is_none());
 
     // Only titles may come before the column names.
     let first_pair = lines.iter().position(|line| names(line).len() > 1).unwrap_or_default();
@@ -81,7 +82,12 @@ fn from_lines(text: &str) -> Result<Vec<(String, String)>> {
             match columns
                 .map_or_else(|| names(line), |columns| columns.into_iter().filter_map(cell).collect())[..]
             {
-                [old, new] => Ok((unguard(old).to_owned(), unguard(new).to_owned())),
+                [old, new] => {
+                    check_formula(old)
+                        .and(check_formula(new))
+                        .map_err(|cause| within(format_args!("line {}", line.number()), cause))?;
+                    Ok((unguard(old).to_owned(), unguard(new).to_owned()))
+                }
                 _ => {
                     let (number, found) = (line.number(), names(line).join("`, `"));
                     Err(error!(

@@ -10,7 +10,11 @@ use crate::vmd::error::error;
 
 pub(super) const DELIMITERS: [u8; 4] = *b",;\t|";
 
-/// A row that is not blank, a comment or Excel's `sep=` line.
+/// What a cell shows when its formula fails.
+const FORMULA_ERRORS: [&str; 10] =
+    ["#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#ERROR!"];
+
+/// A row that is not blank or Excel's `sep=` line.
 pub(super) struct Line<'a> {
     pub cells: StringRecord,
     text: &'a str,
@@ -22,6 +26,11 @@ impl Line<'_> {
     pub fn number(&self) -> usize {
         let rest = self.text.get(self.start..).unwrap_or_default();
         line_at(self.text, self.text.len() - rest.trim_start_matches(['\r', '\n']).len())
+    }
+
+    /// The first cell that is not blank, if it starts with `#`.
+    pub fn comment(&self) -> Option<&str> {
+        self.cells.iter().map(trim).find(|cell| !cell.is_empty()).filter(|cell| cell.starts_with('#'))
     }
 
     /// The CSV reader takes the rest of the file as the last cell then, which would hide rows.
@@ -42,7 +51,7 @@ pub(super) fn lines(text: &str, delimiter: u8) -> impl Iterator<Item = Result<Li
         Ok(cells) => {
             let start = cells.position().map_or(0, |position| position.byte() as usize);
             let first = cells.iter().map(trim).find(|cell| !cell.is_empty())?;
-            let skipped = first.starts_with('#') || first.starts_with("sep=");
+            let skipped = first.starts_with("sep=");
             let line = Line { cells, text, start };
             if line.has_open_quote() {
                 return Some(Err(error!(
@@ -54,6 +63,14 @@ pub(super) fn lines(text: &str, delimiter: u8) -> impl Iterator<Item = Result<Li
             (!skipped).then_some(Ok(line))
         }
     })
+}
+
+/// Fails on a cell whose formula failed, which would otherwise pass for a name or a comment.
+pub(super) fn check_formula(cell: &str) -> Result<()> {
+    if FORMULA_ERRORS.contains(&cell) {
+        return Err(error!(Value, "`{cell}` is a spreadsheet's error, not a value; mend that cell"));
+    }
+    Ok(())
 }
 
 /// Also removes the invisible characters that pasting and joining files leave behind.
@@ -96,17 +113,19 @@ struct Mark {
     proven: bool,
     /// The first number like `1,250`, and its line.
     doubtful: Option<(String, usize)>,
+    /// The first frame like `1,000`. A frame has no fraction, so this is suspect without other evidence.
+    doubtful_frame: Option<(String, usize)>,
 }
 
 impl DecimalMarks {
     /// The cell as Rust parses it, if it is a number, and otherwise unchanged.
-    pub fn normalize<'a>(&mut self, cell: &'a str, line: &Line<'_>) -> Cow<'a, str> {
+    pub fn normalize<'a>(&mut self, cell: &'a str, is_frame: bool, line: &Line<'_>) -> Cow<'a, str> {
         let cell: Cow<'_, str> =
             if cell.starts_with('−') { cell.replace('−', "-").into() } else { cell.into() };
         let Some((whole, fraction)) = cell.split_once(['.', ',']) else { return cell };
         let is_comma = cell.contains(',');
         let number = if is_comma { cell.replacen(',', ".", 1) } else { cell.to_string() };
-        if number.parse::<f64>().is_err() {
+        if !number.parse::<f64>().is_ok_and(|number| !is_frame || number.fract() == 0.0) {
             return cell;
         }
         let mark = if is_comma { &mut self.comma } else { &mut self.point };
@@ -114,6 +133,9 @@ impl DecimalMarks {
         let grouped = (1..=3).contains(&digits.len()) && !digits.starts_with('0') && fraction.len() == 3;
         if grouped && fraction.bytes().all(|byte| byte.is_ascii_digit()) {
             mark.doubtful.get_or_insert_with(|| (cell.to_string(), line.number()));
+            if is_frame {
+                mark.doubtful_frame.get_or_insert_with(|| (cell.to_string(), line.number()));
+            }
         } else {
             mark.proven = true;
         }
@@ -125,7 +147,11 @@ impl DecimalMarks {
         let suspects =
             [(&self.point, self.comma.proven), (&self.comma, self.point.proven || delimiter == b',')];
         let suspect = suspects.iter().filter(|(mark, other_is_decimal)| *other_is_decimal && !mark.proven);
-        match suspect.filter_map(|(mark, _)| mark.doubtful.as_ref()).next() {
+        // Between commas, a point is the decimal mark.
+        let unproven = [(&self.point, delimiter == b','), (&self.comma, false)];
+        let unproven = unproven.iter().filter(|(mark, is_decimal)| !is_decimal && !mark.proven);
+        let frames = unproven.filter_map(|(mark, _)| mark.doubtful_frame.as_ref());
+        match suspect.filter_map(|(mark, _)| mark.doubtful.as_ref()).chain(frames).next() {
             Some((cell, line)) => Err(error!(
                 Value,
                 "line {line}: `{cell}` may be a fraction or have a thousands separator; save numbers without separators"

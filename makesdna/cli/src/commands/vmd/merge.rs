@@ -32,9 +32,8 @@ pub struct Args {
 pub fn run(args: &Args, encoding: Encoding) -> Outcome {
     let mut merged = file::read(&args.first, encoding)?;
     for path in &args.others {
-        let mut next = file::read(path, encoding)?;
-        let start = merged.last_frame().filter(|_| args.append).map_or(0, |last| i64::from(last) + 1);
-        let warnings = next.shift(start).and_then(|()| merged.merge(next));
+        let next = file::read(path, encoding)?;
+        let warnings = if args.append { merged.append(next) } else { merged.merge(next) };
         for warning in warnings
             .map_err(|cause| Failure::input(format_args!("cannot merge {}: {cause}", path.display())))?
         {
