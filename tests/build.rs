@@ -17,6 +17,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let builder = headers.iter().fold(makesdna::Builder::new(), makesdna::Builder::header);
         builder.out_dir(Path::new(&out).join(name)).generate()?;
     }
+    let rna =
+        makesdna::Builder::new().header("rna/kinds.h").header("rna/kinds.rs").process_list("rna/process.txt");
+    rna.out_dir(Path::new(&out).join("kinds")).generate()?;
     // The README's example includes this one.
     makesdna::Builder::new().header("headers/readme.rs").generate()?;
     Ok(())

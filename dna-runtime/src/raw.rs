@@ -46,7 +46,7 @@ macro_rules! __pod {
 }
 
 #[cfg(feature = "std")]
-pub(crate) use buffers::{bytes_with_capacity, out_of_memory, zeroed};
+pub(crate) use buffers::*;
 
 /// Large buffers. Their sizes come from files, so running out of memory is an error, not an abort.
 #[cfg(feature = "std")]

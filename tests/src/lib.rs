@@ -22,6 +22,8 @@ macro_rules! generated {
 mod manual {
     #[doc = include_str!("../../README.md")]
     struct Readme;
+    #[doc = include_str!("../../docs/rna.md")]
+    struct Rna;
     #[doc = include_str!("../../docs/blend.md")]
     struct Blend;
     #[doc = include_str!("../../docs/save-files.md")]

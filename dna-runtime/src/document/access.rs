@@ -134,7 +134,8 @@ impl Document {
 
     /// What converting the file's structs to the program's defaults, drops, narrows or cuts.
     ///
-    /// It reads every block whose struct the program knows. None of this is lost by saving.
+    /// It reads every block whose struct the program knows, and the arrays of numbers that have been
+    /// used, since only that tells their type. None of this is lost by saving.
     pub fn report(&self) -> Result<Report> {
         let Some(stored) = &self.stored else { return Ok(Report::default()) };
         let mut totals = std::collections::BTreeMap::new();
@@ -158,6 +159,16 @@ impl Document {
             }
         }
         let mut report = Report::default();
+        for (block, working) in self.blocks.iter().filter_map(|block| Some((block, block.working.get()?))) {
+            let route = Route { ty: working.ty, offset: 0, from: working.from };
+            if let (Type::Primitive(_), Some(Load { plan, source, .. })) =
+                (working.ty, self.load(block, route)?)
+            {
+                let mut tally = Tally::default();
+                plan.run(source, &mut vec![0; source.len() / plan.from.size * plan.to.size], &mut tally);
+                report.add(&plan, 1, &tally);
+            }
+        }
         for (id, (ty, count, tally)) in totals {
             report.add(&*stored.plan(Content::Struct(id), ty, &self.program)?, count, &tally);
         }

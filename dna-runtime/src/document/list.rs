@@ -42,6 +42,9 @@ impl<T> Iterator for List<'_, T> {
 }
 
 /// A list being edited. A failed call changes nothing.
+///
+/// Each call looks only at a node's neighbours, in constant time, and nodes do not record their list. So it is for the
+/// caller not to insert the only node of another list, and not to name a node from the middle of another.
 pub struct ListMut<'a, Owner, Head> {
     doc: &'a mut Document,
     owner: Ptr<Owner>,

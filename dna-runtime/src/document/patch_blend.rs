@@ -48,19 +48,21 @@ impl Document {
         if self.blocks.len() != stored.file.blocks.len() || self.failed_allocation.is_some() {
             self.refuse_in_blend("adding")?;
         }
+        if (self.version, self.root)
+            != (stored.file.version(), stored.file.root().map_or(0, |root| root.index() + 1))
+        {
+            return Err(error!(Unsupported, "a .blend keeps its own version number and root"));
+        }
         let mut bytes = crate::raw::bytes_with_capacity(stored.file.bytes.len())?;
         bytes.extend_from_slice(&stored.file.bytes);
-        for (block, entry) in self.blocks.iter().zip(&stored.file.blocks) {
+        for (index, (block, entry)) in self.blocks.iter().zip(&stored.file.blocks).enumerate() {
             for working in block.edits() {
-                self.patch(stored, block, working, &mut bytes[entry.offset..][..entry.len]).map_err(
-                    |error| {
-                        error.within(format!(
-                            "cannot patch block #{} (`{}`)",
-                            block.handle,
-                            self.type_name(block)
-                        ))
-                    },
-                )?;
+                let out = &mut bytes[entry.offset..][..entry.len];
+                self.patch(stored, block, working, out)
+                    .and_then(|()| stored.file.require_id_code(index, entry.offset, out))
+                    .map_err(|error| {
+                        error.within(format!("cannot patch block {index} (`{}`)", self.type_name(block)))
+                    })?;
             }
         }
         Ok(bytes)

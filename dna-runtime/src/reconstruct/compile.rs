@@ -72,7 +72,7 @@ impl Plan {
             }
             _ => return None,
         }
-        let compiler = Compiler { labels: alloc::vec!["an element".into()], ..compiler };
+        let compiler = Compiler { labels: alloc::vec!["an array of numbers".into()], ..compiler };
         Some(compiler.finish(&[Op { from: 0, to: 0, action: op.0, count: op.1, label: 0 }], &[]))
     }
 }
@@ -205,6 +205,12 @@ impl Compiler {
     }
 
     fn member(&mut self, from: Member<'_>, to: Member<'_>, leaf: &Leaf, label: usize, ops: &mut Vec<Op>) {
+        if let Some((old, new)) = from.enumeration().zip(to.enumeration()).filter(|(old, new)| old != new) {
+            let values: BTreeMap<_, _> = new.items.iter().map(|(name, value)| (name, value)).collect();
+            if old.items.iter().any(|(name, value)| values.get(name).is_some_and(|now| *now != value)) {
+                self.findings.push((label, ChangeKind::Renumbered));
+            }
+        }
         let flat = [from.count(), to.count()];
         let same_rank = from.dimensions().len() == to.dimensions().len();
         let (source, destination) = if same_rank && !to.dimensions().is_empty() {

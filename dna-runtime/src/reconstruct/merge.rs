@@ -256,7 +256,16 @@ impl<'a> Merge<'a> {
             pad(builder, field.gap);
             let Both { lead, program, file } = field.source;
             let renamed = file.and_then(|file| file.note().name.clone()).filter(|name| !program_has(name));
-            let name = program.and_then(|program| program.note().name.clone()).or(renamed);
+            let is_free = |name: &str| {
+                merged
+                    .fields
+                    .iter()
+                    .all(|other| other.source.program.is_some() || other.source.lead.name() != name)
+            };
+            let name = program
+                .and_then(|program| program.note().name.clone())
+                .filter(|name| is_free(name))
+                .or(renamed);
             let note = MemberNote { name, meaning: self.meaning(field, builder), ..*lead.note() };
             let prefix: String = lead.declarator().chars().take_while(|c| matches!(c, '*' | '(')).collect();
             let dimensions: String = field.dimensions.iter().map(|len| format!("[{len}]")).collect();

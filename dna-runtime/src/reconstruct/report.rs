@@ -21,6 +21,8 @@ pub enum ChangeKind {
     Narrowed,
     /// A text or an array lost its end.
     Cut,
+    /// An item of its enum has another value. Stored numbers are kept, so they now mean something else.
+    Renumbered,
 }
 
 /// One line of a [`Report`].
@@ -87,6 +89,7 @@ impl fmt::Display for ChangeKind {
             Self::Incompatible => "incompatible",
             Self::Narrowed => "narrowed",
             Self::Cut => "cut",
+            Self::Renumbered => "renumbered",
         })
     }
 }

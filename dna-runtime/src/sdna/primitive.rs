@@ -258,7 +258,8 @@ impl Primitive {
                 } else {
                     Fit::Lost
                 };
-                (near.to_bits().into(), fit)
+                let saturated = if fit == Fit::Lost { f32::MAX.copysign(near) } else { near };
+                (saturated.to_bits().into(), fit)
             }
             // Conversions between floats and 128-bit integers are slow, so small values avoid them.
             (Self::F32, Number::Int(n)) if (min..=max).contains(&n) => {

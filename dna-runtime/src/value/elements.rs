@@ -131,9 +131,8 @@ impl<'a> ValueRef<'a> {
             (_, Some(len), _) => State::Array(value, 0..len),
             (.., Kind::Null) => State::Done,
             (.., Kind::List) => State::List(value.member("first")?, LoopCheck::default()),
-            (.., Kind::Bytes) => {
-                return Err(error!(Path, "{value} has no elements until it is read as a type"));
-            }
+            (.., Kind::Bytes) => return Err(value.needs_type()),
+
             _ if value.is_block => State::Array(value, 0..1),
             _ => return Err(error!(Path, "{value} is not an array or a list")),
         }))
@@ -159,7 +158,7 @@ impl<'a> ValueRef<'a> {
     }
 
     /// The whole `id.name`, with its two-letter code.
-    fn id_name(self) -> Option<&'a [u8]> {
+    pub(crate) fn id_name(self) -> Option<&'a [u8]> {
         let ty = self.single_struct()?;
         if ty.stored_name() == "ID" { self } else { self.field(ty.find_member("id")?) }.text_member("name")
     }

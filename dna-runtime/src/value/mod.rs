@@ -236,9 +236,19 @@ impl<'a> ValueRef<'a> {
             (Some(ty), Kind::List) if ty.find_member(name).is_none() => Err(value.needs_index(name)),
             (Some(ty), _) => Ok(value.field(ty.require_member(name)?)),
             (_, Kind::Null) => Ok(value),
+            (_, Kind::Bytes) => {
+                match Primitive::from_name(name).or_else(|| Primitive::from_rust_name(name)) {
+                    Some(primitive) => value.read_as(primitive),
+                    None => Err(value.needs_type()),
+                }
+            }
             (_, Kind::Array) => Err(value.needs_index(name)),
             _ => Err(error!(Path, "{value} has no members, so no `{name}`")),
         }
+    }
+
+    fn needs_type(self) -> crate::Error {
+        error!(Path, "this is {self}: give it a type in the path, as in `.float[0]`, or read it `--as float`")
     }
 
     fn needs_index(self, name: &str) -> crate::Error {

@@ -86,7 +86,8 @@ fn packing(entry: Struct<'_>) -> Option<usize> {
     let widest = entry.members().map(natural).max().unwrap_or(1);
     let end = entry.members().last().map_or(0, |last| last.range().end);
     let fits = |&pack: &usize| {
-        end % widest.min(pack) == 0 && entry.members().all(|m| m.offset() % natural(m).min(pack) == 0)
+        end.is_multiple_of(widest.min(pack))
+            && entry.members().all(|m| m.offset() % natural(m).min(pack) == 0)
     };
     let needed = [8, 4, 2, 1]
         .into_iter()

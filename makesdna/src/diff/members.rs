@@ -78,7 +78,15 @@ impl Diff {
         for new in added {
             self.push(&path(new), ChangeKind::Added, spelled(new), Keeps("old files give it its default"));
         }
-        if !offsets.is_sorted() {
+        if let Some(base) = lost_base(before, after) {
+            let effect = Loses("pointers and lists no longer reach its blocks through that");
+            self.push(
+                after.name(),
+                ChangeKind::Reordered,
+                format!("it no longer starts with {base}"),
+                effect,
+            );
+        } else if !offsets.is_sorted() {
             self.push(after.name(), ChangeKind::Reordered, "its members", Keeps("they are matched by name"));
         }
     }
@@ -111,8 +119,15 @@ impl Diff {
             _ if old.is_pointer() => pointer_change(old, new),
             _ => None,
         };
+        let rank = |member: Member<'_>| member.dimensions().len();
+        let rows_shift = rank(old) != rank(new)
+            && rank(old).max(rank(new)) > 1
+            && (old.is_text() || rank(old).min(rank(new)) > 1);
         let shape =
             (old.dimensions() != new.dimensions()).then(|| match risks(reconstruct::ChangeKind::Cut) {
+                false if rows_shift => {
+                    (ChangeKind::Resized, Loses("elements are read in flat order, so rows shift"))
+                }
                 true if old.is_text() => (ChangeKind::Resized, Loses("longer text is cut")),
                 true => (ChangeKind::Resized, Loses("the last elements are no longer read")),
                 false => (ChangeKind::Resized, Keeps("every stored element has a place")),
@@ -213,4 +228,20 @@ fn likely_member<'a>(
     let by_name = fitting.iter().copied().find(|new| Some(new.name()) == near);
     let by_place = same_type.iter().copied().find(|new| position(after, *new) == position(before, old));
     by_name.or(by_place).or(if let [only] = same_type[..] { Some(only) } else { None })
+}
+
+/// What pointers or lists may have known the old struct as, if the new one no longer starts with that.
+fn lost_base<'a>(before: Struct<'a>, after: Struct<'_>) -> Option<&'a str> {
+    let is_node = |ty: Struct<'_>| {
+        ty.bases().any(|base| base.members().map(Member::stored_name).take(2).eq(["next", "prev"]))
+    };
+    let is_pointed_to = |base: &Struct<'_>| {
+        let mut members = before.sdna().structs().flat_map(Struct::members);
+        members.any(|member| member.is_pointer() && member.type_id() == base.type_id())
+    };
+    let mut gone =
+        before.bases().filter(|base| after.bases().all(|kept| kept.stored_name() != base.stored_name()));
+    gone.find(is_pointed_to)
+        .map(Struct::name)
+        .or((is_node(before) && !is_node(after)).then_some("`next` and `prev`"))
 }

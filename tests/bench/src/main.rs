@@ -3,6 +3,7 @@
 mod blend;
 mod generator;
 mod measure;
+mod rna;
 mod save;
 mod vmd;
 
@@ -12,8 +13,13 @@ use std::process::{Command, ExitCode};
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 type Group = (&'static str, fn() -> Outcome);
 
-const GROUPS: &[Group] =
-    &[("generator", generator::run), ("blend", blend::run), ("save", save::run), ("vmd", vmd::run)];
+const GROUPS: &[Group] = &[
+    ("generator", generator::run),
+    ("blend", blend::run),
+    ("save", save::run),
+    ("vmd", vmd::run),
+    ("rna", rna::run),
+];
 
 /// This program again, to do one task as a whole process.
 fn child(task: &str, argument: &OsStr) -> Outcome<Command> {

@@ -85,7 +85,8 @@ fn setting_changes_only_that_members_bytes() {
 fn a_refused_value_changes_nothing() {
     let mut file = files().next().unwrap();
     let before = file.decompressed().to_vec();
-    let refused: [(&str, Value); 8] = [
+    let refused: [(&str, Value); 9] = [
+        ("Object[0].id.name", "Box".into()),
         ("Object[*].flag", 40_000.into()),
         ("Object[0].flag", 1.5.into()),
         ("Object[0].loc[0]", 1e300.into()),
@@ -131,4 +132,18 @@ fn reading_a_member_allocates_nothing() {
     read();
     let before = ALLOCATIONS.get();
     assert_eq!((read(), ALLOCATIONS.get()), (5.0, before));
+}
+
+#[test]
+fn a_raw_block_behind_a_void_pointer_takes_its_type_from_the_path() {
+    let mut bytes = makesdna_tests::blend_writer::sample(makesdna_tests::blend_writer::FLAVOURS[3]);
+    let file = File::from_bytes(&bytes).unwrap();
+    let offset =
+        file.get("Object[0].data").unwrap().bytes().as_ptr().addr() - file.decompressed().as_ptr().addr();
+    bytes[offset..][..8]
+        .copy_from_slice(&file.get("Object[0].weights").unwrap().address().unwrap().to_le_bytes());
+    let mut file = File::from_vec(bytes).unwrap();
+    assert!(file.get("Object[0].data[1]").unwrap_err().to_string().contains(".float[0]"));
+    file.set("Object[0].data.float[1]", 9).unwrap();
+    assert_eq!(numbers(&file, "Object[0].weights[*]"), [0.5, 9.0]);
 }

@@ -44,7 +44,13 @@ fn number(bits: u64, mut from: &str, to: &str, rules: Rules) -> u64 {
     let width: u32 = to[1..].parse().unwrap();
     let range = if to.starts_with('u') { 0..1 << width } else { -(1 << (width - 1))..1 << (width - 1) };
     match to {
-        "f32" => float.map_or(int as f32, |x| x as f32).to_bits().into(),
+        "f32" => float
+            .map_or(
+                int as f32,
+                |x| if x.is_finite() { x.clamp(f32::MIN.into(), f32::MAX.into()) } else { x } as f32,
+            )
+            .to_bits()
+            .into(),
         "f64" => float.unwrap_or(int as f64).to_bits(),
         _ => float.map_or(int, |x| x as i128).clamp(range.start, range.end - 1) as u64,
     }
@@ -163,4 +169,12 @@ fn an_equal_layout_is_borrowed_despite_a_rename() {
     let plan = plan("a: u8, b: [u8; 3]", "#[dna(stored_as = \"a\")] renamed: u8, b: [u8; 3]");
     assert!(matches!(plan.convert(&[1, 2, 3, 4]).unwrap().0, std::borrow::Cow::Borrowed(_)));
     assert!(plan.convert(&[1, 2, 3]).is_err());
+}
+
+#[test]
+fn a_renumbered_enum_item_is_reported() {
+    let version = |items: &str| schema(&format!("e: E }} #[repr(u8)] enum E {{ {items}"));
+    let (old, new) = (version("Sword = 0, Bow = 1"), version("Axe = 0, Sword = 1, Bow = 2"));
+    let plan = Plan::new(old.require_struct("A").unwrap(), new.require_struct("A").unwrap(), Rules::Native);
+    assert_eq!(plan.convert(&[1]).unwrap().1.to_string(), "A.e: renumbered (1)\n");
 }

@@ -112,12 +112,14 @@ fn patching_writes_only_what_changed() -> Result<()> {
 #[test]
 fn what_a_blend_cannot_hold_is_refused() {
     type Edit = fn(&mut Document, Ptr<Object>) -> Result<()>;
-    let edits: [(Edit, &str); 7] = [
+    let edits: [(Edit, &str); 9] = [
+        (|doc, cube| doc.get_mut(cube)?.id.name.set("Box"), "two-letter code"),
+        (|doc, _| Ok(doc.version() + 1).map(|version| doc.set_version(version)), "own version"),
         (
             |doc, cube| doc.get_mut(cube).map(|object| object.flag = 0x1_0000),
             "`Object.flag`: the value does not fit",
         ),
-        (|doc, cube| doc.get_mut(cube)?.id.name.set(&"x".repeat(24)), "`ID.name`"),
+        (|doc, cube| doc.get_mut(cube)?.id.name.set(&"OB".repeat(12)), "`ID.name`"),
         (|doc, cube| doc.get_mut(cube).map(|object| object.added = 8), "`Object.added` was changed"),
         (|doc, cube| doc.free(cube), "freeing blocks in a .blend is not supported"),
         (

@@ -112,6 +112,7 @@ fn an_array_of_numbers_can_be_narrowed_and_keeps_its_untouched_elements() -> Res
     let (wide, rows) = (new.alloc_array(&[0.1_f64, 0.2]), new.alloc_array(&[[1_u8; 3]; 4]));
     let mut old = Document::from_bytes(&new.to_bytes()?, v1::schema())?;
     old.array_mut(wide.cast::<[f32]>())?[1] = 0.5;
+    assert_eq!(old.report()?.to_string(), "an array of numbers: narrowed (2)\n");
     assert!(old.get(rows.cast::<[[u8; 4]]>()).is_err());
     assert_eq!(Document::from_bytes(&old.to_bytes()?, v3::schema())?.get(wide)?, [0.1, 0.5]);
     Ok(())

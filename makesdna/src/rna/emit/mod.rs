@@ -36,6 +36,7 @@ const ALLOWED_LINTS: &str = "#[allow(
     clippy::needless_update,
     clippy::pedantic,
     clippy::should_implement_trait,
+    clippy::useless_conversion,
     clippy::wrong_self_convention,
     rustdoc::all
 )]";

@@ -1,0 +1,10 @@
+//! Properties, from definitions to paths.
+
+mod build_errors;
+mod properties;
+mod scene;
+
+mod dna {
+    include!(concat!(env!("OUT_DIR"), "/kinds/dna.rs"));
+    include!(concat!(env!("OUT_DIR"), "/kinds/rna.rs"));
+}

@@ -1,0 +1,3 @@
+pub struct Base {
+    weight: _,
+}
