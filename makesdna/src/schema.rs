@@ -94,7 +94,8 @@ pub(crate) struct Member {
     pub stored_as: Option<String>,
     pub doc: Doc,
     pub ty: Type,
-    pub default: Option<Expr>,
+    /// Boxed, because few members have one and a schema is mostly members.
+    pub default: Option<Box<Expr>>,
     pub required: bool,
     /// It takes up room in the struct, but is stored as padding.
     pub skipped: bool,

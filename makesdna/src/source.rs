@@ -93,13 +93,22 @@ impl Sources {
     }
 }
 
+/// A capacity for `len` items. Allocators set a large block aside for each middling size, so those are kept few.
+pub(crate) fn room_for<T>(len: usize) -> usize {
+    match len * size_of::<T>() {
+        bytes @ 0x2000..0x2_0000 => bytes.next_power_of_two() / size_of::<T>(),
+        _ => len,
+    }
+}
+
 /// Reads a text file as editors save it: UTF-8 or UTF-16, with or without a BOM, with any line ending.
 ///
 /// Lines end in `\n` in the result, and bytes that are not valid text become U+FFFD.
 pub fn read_text(path: impl AsRef<Path>) -> io::Result<String> {
     use io::Read;
     let file = std::fs::File::open(path)?;
-    let mut bytes = Vec::with_capacity(file.metadata()?.len().min(MAX_SOURCE_BYTES) as usize + 1);
+    let mut bytes =
+        Vec::with_capacity(room_for::<u8>(file.metadata()?.len().min(MAX_SOURCE_BYTES) as usize + 1));
     if file.take(MAX_SOURCE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_SOURCE_BYTES {
         return Err(io::Error::other("it is larger than 64 MiB, the limit for a text input"));
     }
@@ -118,7 +127,8 @@ pub(crate) fn decode(bytes: Vec<u8>) -> String {
             .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()),
     };
     text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
-    if text.contains('\r') {
+    // Without an early exit this is vectorised.
+    if text.bytes().fold(false, |found, byte| found | (byte == b'\r')) {
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
     }
     // DOS editors end a file with Ctrl-Z.

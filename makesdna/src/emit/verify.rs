@@ -49,7 +49,9 @@ pub(super) fn render(dna: &Generated) -> String {
         defined: HashSet::default(),
         by_file: HashMap::default(),
     };
-    for (index, _) in dna.layout.stored() {
+    // Blender's headers include what they need, so there only a Rust struct has to be put in order.
+    let needs_order = !dna.rules.is_blender() || dna.schema.headers.iter().any(|header| !header.includable);
+    for (index, _) in dna.layout.stored().filter(|_| needs_order) {
         writer.by_file.entry(dna.schema.structs[index].name.span.file).or_default().push(index);
     }
     writer.rust_names();

@@ -11,7 +11,7 @@ use super::{Field, Leaf, Memo, Padding, Resolved, Resolver, StructLayout};
 use crate::diagnostic::Fault;
 use crate::hash::{HashMap, HashSet};
 use crate::schema::{CName, Layer, Struct};
-use crate::source::Span;
+use crate::source::{Span, room_for};
 
 const MAX_SIZE: usize = u16::MAX as usize;
 
@@ -80,7 +80,7 @@ impl<'a> Resolver<'a> {
             entry.stored_as.as_deref().unwrap_or_else(|| settings.renames.stored_type(&entry.name.text));
         let mut layout = StructLayout {
             stored_name: stored_name.into(),
-            fields: Vec::with_capacity(entry.members.len()),
+            fields: Vec::with_capacity(room_for::<Field>(entry.members.len())),
             size: 0,
             excess: 0,
             align: 1,
@@ -132,7 +132,7 @@ impl<'a> Resolver<'a> {
                 && !stored_names[position].starts_with("_pad")
             {
                 default.resize(offset + size, 0);
-                faults.extend(self.fill(&mut default[offset..], &ty, member.default.as_ref()).err());
+                faults.extend(self.fill(&mut default[offset..], &ty, member.default.as_deref()).err());
             }
             layout.excess += if member.split { size / ty.split().0.product::<usize>() } else { 0 };
             let stored_name = stored_names[position].to_string();

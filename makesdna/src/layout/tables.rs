@@ -81,7 +81,7 @@ pub(crate) fn build_tables(schema: &Schema, layout: &Layout, settings: Settings<
             };
             write_declarator(field, settings, &mut declarator);
             let stored_type = layout.stored_type(&field.ty.leaf, schema, settings.renames);
-            let split = declarator.find('[').filter(|_| member.is_some_and(|member| member.split));
+            let split = member.filter(|member| member.split).and_then(|_| declarator.find('['));
             let (name, dimensions) = declarator.split_at(split.unwrap_or(declarator.len()));
             builder.member(stored_type, name, note);
             if !dimensions.is_empty() {

@@ -128,6 +128,8 @@ pub(crate) fn scan(
     let Scan { mut schema, .. } = scan;
     let positions: HashMap<_, _> = schema.headers.iter().zip(0..).map(|(h, at)| (h.file, at)).collect();
     let position = |file| positions.get(&file).copied().unwrap_or(usize::MAX);
-    schema.structs.sort_by_cached_key(|entry| position(entry.name.span.file));
+    if !rules.is_blender() {
+        schema.structs.sort_by_cached_key(|entry| position(entry.name.span.file));
+    }
     schema
 }

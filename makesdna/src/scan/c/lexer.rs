@@ -52,6 +52,16 @@ const WORD_BYTES: [bool; 256] = {
     table
 };
 
+/// What can close a body, or hide or change its end.
+const STOP_BYTES: [bool; 256] = {
+    let (stops, mut table, mut at) = (b"{}/#'\";", [false; 256], 0);
+    while at < stops.len() {
+        table[stops[at] as usize] = true;
+        at += 1;
+    }
+    table
+};
+
 fn is_word_byte(byte: u8) -> bool {
     WORD_BYTES[usize::from(byte)]
 }
@@ -81,6 +91,22 @@ pub(super) struct Lexer<'s> {
 impl<'s> Lexer<'s> {
     pub fn new(text: &'s str, file: FileId) -> Self {
         Self { text, file, at: 0, starts_line: true, comments: None, fault: None }
+    }
+
+    /// Moves to the `}` of a body that has just been opened, unless only its tokens can tell where that is.
+    pub fn skip_plain_body(&mut self) {
+        let (bytes, mut at) = (self.text.as_bytes(), self.at);
+        while let Some(len) = bytes[at..].iter().position(|&byte| STOP_BYTES[usize::from(byte)]) {
+            at += len;
+            match bytes[at..] {
+                [b'}', ..] => return self.at = at,
+                [b'/', b'/' | b'*', ..] => match comment_len(&self.text[at..]) {
+                    Some(len) => at += len,
+                    None => return,
+                },
+                _ => return,
+            }
+        }
     }
 
     /// Returns where the comment at `start` ends.
@@ -144,15 +170,24 @@ impl<'s> Iterator for Lexer<'s> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn word_len(text: &str, start: usize) -> usize {
     let bytes = &text.as_bytes()[start..];
-    match bytes.iter().position(|&byte| !is_word_byte(byte)) {
-        Some(len) if bytes[len].is_ascii() => len,
-        _ => {
-            text[start..].find(|c: char| !c.is_alphanumeric() && c != '_' && c != '$').unwrap_or(bytes.len())
+    // Eight bytes are classified without a branch for each, since no one can predict where a word ends.
+    let mut len = 0;
+    while let Some(chunk) = bytes[len..].first_chunk::<8>() {
+        let mask = chunk.iter().rev().fold(0_u32, |mask, &byte| mask << 1 | u32::from(is_word_byte(byte)));
+        len += mask.trailing_ones() as usize;
+        if mask != 0xff {
+            return if bytes[len].is_ascii() { len } else { any_word_len(&text[start..]) };
         }
     }
+    any_word_len(&text[start..])
+}
+
+#[cold]
+fn any_word_len(text: &str) -> usize {
+    text.find(|c: char| !c.is_alphanumeric() && c != '_' && c != '$').unwrap_or(text.len())
 }
 
 /// The length of a backslash that joins two lines, or 0.

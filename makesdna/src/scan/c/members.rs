@@ -9,13 +9,13 @@ use crate::diagnostic::Fault;
 use crate::expr::{Expr, ExprKind, Unary};
 use crate::rules::Rules;
 use crate::schema::{Base, CName, Doc, Layer, Member, Name, Struct};
-use crate::source::Span;
+use crate::source::{Span, room_for};
 
 impl Parser<'_, '_, '_> {
     pub fn members(&mut self, entry: &mut Struct) {
         let open = self.bump();
         let mut packed_members = Vec::new();
-        entry.members.reserve_exact(self.count_members());
+        entry.members.reserve_exact(room_for::<Member>(self.count_members()));
         while !self.eat("}") {
             if self.at_end() {
                 entry.faults.push(Fault::new(open.span, "this struct is never closed").help("add `};`"));
@@ -160,7 +160,8 @@ impl Parser<'_, '_, '_> {
                 }
                 specifier.ty.base = Base::Named(made_up);
             }
-            let (ty, default) = (declarator.apply(&specifier.ty), self.member_default(&specifier.ty.base));
+            let (ty, default) =
+                (declarator.apply(&specifier.ty), self.member_default(&specifier.ty.base).map(Box::new));
             let continues = entry.members.len() > count;
             let split = matches!(self.scan.rules, Rules::Blender(release) if release.splits_at_space)
                 && self.scan.sources.file(name.span.file).text[name.span.end as usize..].starts_with(" [");

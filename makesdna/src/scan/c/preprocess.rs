@@ -71,7 +71,6 @@ impl<'s> Preprocessor<'s> {
         self.open.push(file);
         let mut conditionals = Vec::new();
         let (mut lexer, mut run) = (Lexer::new(text, file), Vec::new());
-        let is_directive = |token: &Token<'_>| token.starts_line && token.text == "#";
         let mut next = lexer.next();
         while let Some(first) = next {
             let active = conditionals.last().is_none_or(|open: &Conditional| open.active);
@@ -87,15 +86,11 @@ impl<'s> Preprocessor<'s> {
                 run.push(first);
                 next = take_until(&mut lexer, is_directive, |token| run.push(token));
                 self.text(&run, out)
+            } else if active {
+                next = self.unexpanded(first, &mut lexer, scan, out);
+                Ok(())
             } else {
-                let pack = self.packing.current;
-                let mut keep = |token: Token<'s>| {
-                    if active && token.text != "DNA_DEPRECATED" {
-                        out.push(Token { pack, ..token });
-                    }
-                };
-                keep(first);
-                next = take_until(&mut lexer, is_directive, keep);
+                next = take_until(&mut lexer, is_directive, drop);
                 Ok(())
             };
             scan.faults.extend(outcome.err());
@@ -105,6 +100,30 @@ impl<'s> Preprocessor<'s> {
             scan.faults.push(Fault::new(open.span, "this conditional is never closed").help("add `#endif`"));
         }
         self.open.pop();
+    }
+
+    /// Blender's way with the text up to the next directive, whose `#` is returned.
+    fn unexpanded(
+        &self,
+        first: Token<'s>,
+        lexer: &mut Lexer<'s>,
+        scan: &Scan<'_>,
+        out: &mut Tokens<'s>,
+    ) -> Option<Token<'s>> {
+        let mut token = first;
+        loop {
+            if token.text != "DNA_DEPRECATED" {
+                out.push(Token { pack: self.packing.current, ..token });
+            }
+            // Enum items are a third of Blender's tokens, and the first pass has no use for them.
+            if token.text == "{" && !scan.reads_constants && opens_enum(out) {
+                lexer.skip_plain_body();
+            }
+            token = lexer.next()?;
+            if is_directive(&token) {
+                return Some(token);
+            }
+        }
     }
 
     /// A run of tokens between two directives.
@@ -306,6 +325,10 @@ fn is_skip_marker(line: &[Token<'_>], next: Option<Token<'_>>, text: &str) -> bo
         && after.is_none_or(|token| token.starts_line)
 }
 
+fn is_directive(token: &Token<'_>) -> bool {
+    token.starts_line && token.text == "#"
+}
+
 /// Hands over the tokens before the next one that `stops`, and returns that one.
 fn take_until<'s>(
     lexer: &mut Lexer<'s>,
@@ -318,6 +341,12 @@ fn take_until<'s>(
             token => take(token),
         }
     }
+}
+
+/// Whether the last token is the brace of `enum {`, `enum NAME {` or `enum NAME : TYPE {`.
+fn opens_enum(tokens: &[Token<'_>]) -> bool {
+    let before = tokens.iter().rev().skip(1).take(4);
+    before.take_while(|token| token.kind == Kind::Word || token.text == ":").any(|token| token.text == "enum")
 }
 
 fn tests_for_cxx(line: &[Token<'_>]) -> bool {

@@ -72,7 +72,7 @@ pub(super) fn starts_type(word: &str) -> bool {
 
 impl Parser<'_, '_, '_> {
     /// Passes over qualifiers and attributes, noting those that matter.
-    #[inline]
+    #[inline(always)]
     pub fn attributes(&mut self, found: &mut Attributes) {
         // This is asked several times for each member, and the first letters nearly always say no.
         if let [b'_' | b'[', ..]
@@ -85,6 +85,7 @@ impl Parser<'_, '_, '_> {
         }
     }
 
+    #[inline(never)]
     fn read_attributes(&mut self, found: &mut Attributes) {
         loop {
             let token = *self.peek();

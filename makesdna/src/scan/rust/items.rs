@@ -137,7 +137,7 @@ impl Items<'_> {
             stored_as,
             doc,
             ty: self.file.ty(&field.ty),
-            default,
+            default: default.map(Box::new),
             required,
             skipped: skip,
             continues: false,
