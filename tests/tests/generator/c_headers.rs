@@ -164,6 +164,7 @@ fn system_headers_define_the_targets_macros() {
 fn methods_and_nested_classes_take_no_room() {
     let header = "struct A { int_least16_t a; float &operator[](int i) { return x; } void operator()() const;
                   class X { int q; }; std::byte b[6]; int f(), g(), c; constexpr operator bool() const { return a; }
+                  A &operator=(const A &); A *operator->(); bool operator<(const A &) const;
                   decltype(a) h() noexcept; auto k() -> int; float d; intmax_t e; };";
     let dna = builder().header_text("a.hpp", header).load().unwrap();
     assert_eq!(members(dna.schema(), "A"), "short a; uchar b[6]; int c; float d; int64_t e");

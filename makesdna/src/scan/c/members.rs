@@ -125,10 +125,7 @@ impl Parser<'_, '_, '_> {
         }
         loop {
             let declarator = self.declarator(&mut attributes)?;
-            if declarator.is_named("operator")
-                && !matches!(self.peek().text, ";" | ",")
-                && declarator.layers.is_empty()
-            {
+            if self.previous().text == "operator" && !matches!(self.peek().text, ";" | ",") {
                 self.skip_function(first.span);
                 return Ok(());
             }
