@@ -12,6 +12,7 @@ use crate::input::Syntax;
 use crate::scan::Scan;
 use crate::source::{FileId, Span};
 
+const LONG_RUN: usize = 2000;
 const MAX_INCLUDE_DEPTH: usize = 200;
 /// Headers without guards are read at each `#include`, which can double at every level.
 const MAX_REREAD_BYTES: usize = 16 << 20;
@@ -84,7 +85,7 @@ impl<'s> Preprocessor<'s> {
                 self.directive(&run[1..], &mut conditionals, scan, out)
             } else if active && !scan.rules.is_blender() {
                 run.push(first);
-                next = take_until(&mut lexer, is_directive, |token| run.push(token));
+                next = take_run(&mut lexer, &mut run);
                 self.text(&run, out)
             } else if active {
                 next = self.unexpanded(first, &mut lexer, scan, out);
@@ -327,6 +328,22 @@ fn is_skip_marker(line: &[Token<'_>], next: Option<Token<'_>>, text: &str) -> bo
 
 fn is_directive(token: &Token<'_>) -> bool {
     token.starts_line && token.text == "#"
+}
+
+/// Adds the tokens before the next directive to `run`, and returns the one after them.
+///
+/// Expansion copies a run several times, so a long one ends early, at a `;` that is in no macro's arguments.
+fn take_run<'s>(lexer: &mut Lexer<'s>, run: &mut Tokens<'s>) -> Option<Token<'s>> {
+    let mut open = run.iter().filter(|token| token.text == "(").count();
+    loop {
+        let token = lexer.next()?;
+        let can_end = run.len() > LONG_RUN && open == 0 && run.last().is_some_and(|last| last.text == ";");
+        if can_end || is_directive(&token) {
+            return Some(token);
+        }
+        open = (open + usize::from(token.text == "(")).saturating_sub(usize::from(token.text == ")"));
+        run.push(token);
+    }
 }
 
 /// Hands over the tokens before the next one that `stops`, and returns that one.
