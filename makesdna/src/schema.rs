@@ -34,7 +34,6 @@ pub(crate) enum RegionKind {
     Struct,
 }
 
-#[derive(Clone)]
 pub(crate) struct Header {
     /// As the list spells it.
     pub name: String,
@@ -203,20 +202,6 @@ pub(crate) struct Opaque {
     pub stored_as: Option<String>,
     /// Why it cannot be embedded, or `None` for a forward declaration.
     pub reason: Option<&'static str>,
-}
-
-impl Schema {
-    /// Adds what later headers of the same list declare.
-    pub fn append(&mut self, later: Self) {
-        let Self { headers: _, structs, enums, aliases, constants, opaque, regions, passed_over } = later;
-        self.structs.extend(structs);
-        self.enums.extend(enums);
-        self.aliases.extend(aliases);
-        self.constants.extend(constants);
-        self.opaque.extend(opaque);
-        self.regions.extend(regions);
-        self.passed_over.extend(passed_over);
-    }
 }
 
 impl Type {

@@ -33,7 +33,6 @@ impl Span {
     }
 }
 
-#[derive(Clone)]
 pub(crate) struct SourceFile {
     pub path: PathBuf,
     pub text: Arc<String>,
@@ -62,11 +61,6 @@ pub(crate) struct Sources {
 }
 
 impl Sources {
-    /// The same files under the same ids, for another thread. Their text is shared.
-    pub fn share(&self) -> Self {
-        Self { files: self.files.clone(), watched: Vec::new() }
-    }
-
     pub fn load(&mut self, path: &Path) -> io::Result<FileId> {
         self.watched.push(path.into());
         Ok(self.add(path, read_text(path)?))
