@@ -15,9 +15,15 @@ pub(crate) struct NameTable {
     slots: Vec<u32>,
 }
 
-/// FNV-1a, continued from `state`.
+/// A cheap hash, continued from `state`. It is the same on every target, because fingerprints cross builds.
 pub(crate) fn hash(state: u64, bytes: &[u8]) -> u64 {
-    bytes.iter().fold(state, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+    let mix = |hash: u64, word: u64| {
+        let product = u128::from(hash ^ word) * 0x9e37_79b9_7f4a_7c15;
+        product as u64 ^ (product >> 64) as u64
+    };
+    let (words, tail) = bytes.as_chunks();
+    let hash = words.iter().fold(state, |hash, word| mix(hash, u64::from_le_bytes(*word)));
+    mix(hash, tail.iter().fold(1, |word, &byte| word << 8 | u64::from(byte)))
 }
 
 pub(crate) const HASH_START: u64 = 0xcbf2_9ce4_8422_2325;
@@ -27,6 +33,7 @@ impl NameTable {
         self.ends.len()
     }
 
+    #[inline]
     pub fn get(&self, index: usize) -> &str {
         let start = index.checked_sub(1).map_or(0, |before| self.ends[before] + 1);
         &self.text[start..self.ends[index]]
@@ -49,7 +56,7 @@ impl NameTable {
 
     /// Makes every string searchable. Of equal strings, the first is found.
     pub fn reindex(&mut self) {
-        self.slots = vec![EMPTY; (self.len() * 4).next_power_of_two().max(64)];
+        self.slots = vec![EMPTY; (self.len() * 4).next_power_of_two().max(256)];
         for index in (0..self.len()).rev() {
             let slot = self.slot(self.get(index));
             self.slots[slot] = index as u32;
@@ -76,8 +83,7 @@ impl NameTable {
 
     fn slot(&self, name: &str) -> usize {
         let mask = self.slots.len() - 1;
-        let hash = hash(HASH_START, name.as_bytes());
-        let mut slot = (hash ^ (hash >> 32)) as usize & mask;
+        let mut slot = hash(HASH_START, name.as_bytes()) as usize & mask;
         while self.slots[slot] != EMPTY && self.get(self.slots[slot] as usize) != name {
             slot = (slot + 1) & mask;
         }

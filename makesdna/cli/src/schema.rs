@@ -1,5 +1,6 @@
 //! The SOURCE and SCHEMA arguments, and the options that say how headers are read.
 
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
@@ -107,9 +108,9 @@ impl SchemaOptions {
     }
 }
 
-/// Reads headers, and shows their warnings.
-pub fn load(builder: &Builder) -> Outcome<Dna> {
+/// Reads headers, and shows their warnings. The result is never freed: that takes time, and the process ends soon.
+pub fn load(builder: &Builder) -> Outcome<ManuallyDrop<Dna>> {
     let dna = builder.load()?;
     print_diagnostics(dna.warnings());
-    Ok(dna)
+    Ok(ManuallyDrop::new(dna))
 }

@@ -63,8 +63,10 @@ fn parse_list(
             );
         }
         for (position, entry) in row.iter().take(2).enumerate() {
-            let Ok(file) =
-                sources.load(&entry.path).map(File).map_err(|cause| faults.push(entry.unreadable(&cause)))
+            let Ok(file) = sources
+                .load(&entry.path)
+                .map(File::new)
+                .map_err(|cause| faults.push(entry.unreadable(&cause)))
             else {
                 continue;
             };

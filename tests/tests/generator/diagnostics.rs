@@ -74,3 +74,12 @@ fn a_failed_run_leaves_old_outputs_alone() {
     assert_eq!(fs::read_to_string(folder.path().join("dna.rs")).unwrap(), "old");
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
 }
+
+#[test]
+fn a_fault_deep_in_a_long_rust_header_has_its_own_line() {
+    let structs: String =
+        (0..2000).map(|n| format!("#[repr(C)]\npub struct S{n} {{\n    a: u8,\n}}\n")).collect();
+    let text = format!("{structs}#[repr(C)] struct Last {{ a: Nope }}\n/*\n{structs}*/");
+    let error = builder().header_text("a.rs", text).load().unwrap_err();
+    assert_eq!(error.diagnostics().iter().map(|fault| fault.place().unwrap().1).collect::<Vec<_>>(), [8001]);
+}

@@ -5,7 +5,7 @@ mod expression;
 mod items;
 mod types;
 
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, LexError, TokenStream, TokenTree};
 use syn::ext::IdentExt;
 use syn::parse::discouraged::Speculative;
 use syn::parse::{ParseStream, Parser};
@@ -19,17 +19,29 @@ use crate::source::{FileId, Sources, Span};
 /// syn recurses once for each bracket, and for each operator of a chain, so both are bounded first.
 const MAX_COMPLEXITY: usize = 1000;
 
-/// The file that syn's spans point into.
+/// Tokens take thirty times the room of their text, so a long header is tokenized in pieces of about this size.
+const PIECE_BYTES: usize = 32 << 10;
+
+/// The file that syn's spans point into, and the offset in it that they count from.
 #[derive(Clone, Copy)]
-pub(crate) struct File(pub FileId);
+pub(crate) struct File(FileId, usize);
 
 impl File {
+    pub fn new(file: FileId) -> Self {
+        Self(file, 0)
+    }
+
+    fn at(self, span: proc_macro2::Span) -> Span {
+        let range = span.byte_range();
+        Span::new(self.0, self.1 + range.start..self.1 + range.end)
+    }
+
     pub fn span(self, node: &impl Spanned) -> Span {
-        Span::new(self.0, node.span().byte_range())
+        self.at(node.span())
     }
 
     pub fn name(self, ident: &syn::Ident) -> Name {
-        Name { text: ident.unraw().to_string(), span: Span::new(self.0, ident.span().byte_range()) }
+        Name { text: ident.unraw().to_string(), span: self.at(ident.span()) }
     }
 
     pub fn fault(self, node: &impl Spanned, message: impl Into<String>) -> Fault {
@@ -37,18 +49,32 @@ impl File {
     }
 
     pub fn syntax_fault(self, error: &syn::Error) -> Fault {
-        Fault::new(Span::new(self.0, error.span().byte_range()), error.to_string())
-            .help("correct the Rust syntax here")
+        Fault::new(self.at(error.span()), error.to_string()).help("correct the Rust syntax here")
     }
 
     /// Parses the file an item at a time, so that one syntax error hides no other.
-    pub fn for_each_item(self, sources: &Sources, mut visit: impl FnMut(Result<syn::Item, Fault>)) {
-        let text = &sources.file(self.0).text;
-        let tokens = match text.parse::<TokenStream>() {
+    pub fn for_each_item(self, sources: &Sources, visit: impl FnMut(Result<syn::Item, Fault>)) {
+        self.items_of(sources.file(self.0).text[self.1..].parse(), visit);
+    }
+
+    /// The tokens of the next whole items, and where they end, unless the rest of the file is short.
+    fn next_piece(self, text: &str) -> Option<(TokenStream, usize)> {
+        let mut ends = text[self.1..].match_indices("\n}\n").map(|(at, _)| self.1 + at + 2);
+        let starts_item = |end: usize| text[end..].trim_start().starts_with(['#', '/', 'p']);
+        let end = ends.find(|&end| end - self.1 >= PIECE_BYTES && starts_item(end))?;
+        // A cut inside a comment or a bracket does not tokenize.
+        Some((text[self.1..end].parse().ok()?, end))
+    }
+
+    fn items_of(
+        self,
+        tokens: Result<TokenStream, LexError>,
+        mut visit: impl FnMut(Result<syn::Item, Fault>),
+    ) {
+        let tokens = match tokens {
             Ok(tokens) => tokens,
             Err(error) => {
-                let span = Span::new(self.0, error.span().byte_range());
-                let fault = Fault::new(span, "unbalanced bracket, or text that is not Rust");
+                let fault = Fault::new(self.at(error.span()), "unbalanced bracket, or text that is not Rust");
                 return visit(Err(fault.help("close each bracket, quote and comment")));
             }
         };
@@ -98,7 +124,7 @@ impl File {
             in_attribute = matches!(&token, TokenTree::Punct(punct) if matches!(punct.as_char(), '#' | '!'));
             run -= usize::from(matches!(&token, TokenTree::Punct(p) if p.as_char() == '!' && outer == 0));
             if outer + run + angles > MAX_COMPLEXITY {
-                let span = Span::new(self.0, token.span().byte_range());
+                let span = self.at(token.span());
                 return Err(Fault::new(span, "this is nested too deeply").help("give its parts names"));
             }
         }
@@ -116,8 +142,14 @@ fn ends_item(token: &TokenTree) -> bool {
 
 pub(super) fn scan(file: FileId, scan: &mut Scan<'_>) {
     let Scan { sources, faults, schema, .. } = scan;
-    File(file).for_each_item(sources, |item| match item {
-        Ok(item) => items::Items { file: File(file), schema, faults }.add(&item),
+    let mut add = |file, item| match item {
+        Ok(item) => items::Items { file, schema, faults }.add(&item),
         Err(fault) => faults.push(fault),
-    });
+    };
+    let mut rest = File::new(file);
+    while let Some((tokens, end)) = rest.next_piece(&sources.file(file).text) {
+        rest.items_of(Ok(tokens), |item| add(rest, item));
+        rest = File(file, end);
+    }
+    rest.for_each_item(sources, |item| add(rest, item));
 }
