@@ -21,5 +21,6 @@ typedef struct Shape {
   void *owner;
   uint64_t serial;
   unsigned updates;
+  char tags[2][4];
   Tight tight;
 } Shape;

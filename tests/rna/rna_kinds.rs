@@ -1,3 +1,5 @@
+use dna_runtime::Ptr;
+
 pub struct Point {
     name: _,
     xy: [i16; 2],

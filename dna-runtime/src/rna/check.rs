@@ -138,13 +138,14 @@ impl Property {
             (Value::Float(x), Some((min, max))) => (min.to_f64()..=max.to_f64()).contains(x),
             _ => true,
         };
-        match self.range().filter(|_| !inside) {
+        let shown = |end| if let Int(n) = end { Value::Int(n) } else { Value::Float(end.to_f64()) };
+        match self.0.range.filter(|_| !inside) {
             Some((min, max)) => Err(error!(
                 Value,
                 "`{}` must be from {} to {}, not {value}",
                 self.name(),
-                Value::Float(min),
-                Value::Float(max)
+                shown(min),
+                shown(max)
             )),
             None => Ok(()),
         }

@@ -151,7 +151,10 @@ impl Resolved {
 
     #[cold]
     fn read_only(&self) -> Error {
-        error!(Value, "`{}` is read-only", self.name())
+        match self.place {
+            Place::Struct => error!(Value, "the path ends at a whole `{}`: set its properties", self.name()),
+            Place::Property { .. } => error!(Value, "`{}` is read-only", self.name()),
+        }
     }
 
     #[cold]

@@ -19,6 +19,17 @@ impl Checker<'_> {
         for item in &mut block.items {
             let ImplItem::Fn(method) = item else { continue };
             if matches!(method.vis, syn::Visibility::Public(_)) {
+                for attribute in block
+                    .attrs
+                    .iter()
+                    .chain(&method.attrs)
+                    .filter(|attribute| attribute.path().is_ident("cfg"))
+                {
+                    let fault = file.fault(attribute, "every build has the same functions");
+                    self.faults.push(
+                        fault.help("move the `cfg` into the body, or choose between lists in build.rs"),
+                    );
+                }
                 let owner = self
                     .named_struct(file, &block.self_ty)
                     .and_then(|dna| self.require_rna(dna, file.span(&block.self_ty)));
@@ -37,6 +48,11 @@ impl Checker<'_> {
 
     fn function(&mut self, owner: usize, file: File, method: &syn::ImplItemFn) -> Result<Function, Fault> {
         let (signature, name) = (&method.sig, file.name(&method.sig.ident));
+        self.impl_owner = Some(self.structs[owner].dna);
+        if signature.asyncness.is_some() || self.sources.text(file.span(signature)).starts_with("unsafe") {
+            return Err(Fault::new(name.span, "an `async` or `unsafe` function cannot be called by name")
+                .help("remove `pub`"));
+        }
         let spelled = |at: usize| {
             signature
                 .inputs
@@ -77,6 +93,10 @@ impl Checker<'_> {
         let (returned, is_fallible) = match &signature.output {
             syn::ReturnType::Default => (None, false),
             syn::ReturnType::Type(_, ty) => match type_name(ty) {
+                Some((name, _)) if name == "Result" && has_own_error(ty) => {
+                    let fault = file.fault(ty, "a call by name fails with a `dna_runtime::Error`");
+                    return Err(fault.help("return `dna_runtime::Result<T>`; `Error::new` makes an error"));
+                }
                 Some((name, inner)) if name == "Result" => (inner, true),
                 _ => (Some(&**ty), false),
             },
@@ -107,4 +127,15 @@ impl Checker<'_> {
                 .help("use a bool, a number, `&str`, `String`, a DNA enum, a `Ptr` to a struct, or an array")
         })
     }
+}
+
+/// Whether a `Result` names an error type that is not an `Error`.
+fn has_own_error(ty: &Type) -> bool {
+    let Type::Path(path) = ty else { return false };
+    let Some(syn::PathArguments::AngleBracketed(arguments)) =
+        path.path.segments.last().map(|last| &last.arguments)
+    else {
+        return false;
+    };
+    matches!(arguments.args.get(1), Some(syn::GenericArgument::Type(error)) if type_name(error).is_none_or(|(name, _)| name != "Error"))
 }

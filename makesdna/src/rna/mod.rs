@@ -30,6 +30,8 @@ struct Checker<'a> {
     endian: dna_runtime::Endian,
     faults: &'a mut Vec<Fault>,
     structs: Vec<Struct>,
+    /// The DNA struct that `Self` stands for, inside an `impl`.
+    impl_owner: Option<usize>,
 }
 
 /// One file of a row, parsed.
@@ -77,7 +79,7 @@ fn parse_list(
             parsed.push(Parsed { file, module: modules.len(), is_api: position == 1, items });
         }
         let name = row[0].path.file_stem().unwrap_or_default().to_string_lossy().into();
-        modules.push(Module { name, code: String::new() });
+        modules.push(Module { name, code: String::new(), api_code: String::new() });
     }
     parsed
 }
@@ -93,7 +95,8 @@ pub(crate) fn scan(
     let mut modules = Vec::new();
     let mut files: Vec<_> =
         lists.iter().flat_map(|list| parse_list(list, sources, &mut modules, faults)).collect();
-    let mut checker = Checker { schema, layout, sources, endian, faults, structs: Vec::new() };
+    let mut checker =
+        Checker { schema, layout, sources, endian, faults, structs: Vec::new(), impl_owner: None };
 
     // Every struct gets its name first, since properties refer to structs of any row.
     let mut definitions = Vec::new();
@@ -130,7 +133,8 @@ pub(crate) fn scan(
                 }
                 _ => {}
             }
-            modules[parsed.module].code += &format!("{} ", item.to_token_stream());
+            let Module { code, api_code, .. } = &mut modules[parsed.module];
+            *if parsed.is_api { api_code } else { code } += &format!("{} ", item.to_token_stream());
         }
     }
     checker.inherit();

@@ -13,8 +13,9 @@ pub(crate) struct Rna {
 /// A row of the process list.
 pub(crate) struct Module {
     pub name: String,
-    /// Its hooks and functions, which go into the output as they are.
+    /// The hooks of its definition file and the items of its API file, which go into the output as they are.
     pub code: String,
+    pub api_code: String,
 }
 
 #[derive(Clone)]

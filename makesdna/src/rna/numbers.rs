@@ -60,7 +60,7 @@ impl Checker<'_> {
         let in_integer = kind == Kind::Bool && property.storage.is_some() && property.dimensions.is_empty();
         let applies = [
             (&["range", "soft_range", "step", "unit"][..], is_number, "a number"),
-            (&["bit", "mask"], in_integer, "a bool in one integer member"),
+            (&["bit", "mask"], in_integer, "a bool that is stored in a single integer"),
             (&["invert"], kind == Kind::Bool && property.field.is_some(), "a bool member"),
             (&["items"], matches!(kind, Kind::Enum | Kind::Flags), "an enum or a flag set"),
         ];
@@ -68,7 +68,7 @@ impl Checker<'_> {
             if let Some((name, span)) = names.iter().find_map(|name| Some((name, options.span(name)?))) {
                 return Err(Fault::new(
                     span,
-                    format!("`{name}` is for {wanted}, but this property's kind is {kind:?}"),
+                    format!("`{name}` is only for {wanted}, which this {kind:?} property is not"),
                 )
                 .help("remove it"));
             }

@@ -28,6 +28,8 @@ const OPTIONS: [&str; 14] = [
     "set",
 ];
 
+const RESERVED: [&str; 7] = ["clone", "clone_from", "default", "eq", "fmt", "into", "ne"];
+
 /// The last segment of a path type, and its one type argument.
 pub(super) fn type_name(ty: &syn::Type) -> Option<(String, Option<&syn::Type>)> {
     let syn::Type::Path(path) = ty else { return None };
@@ -55,6 +57,13 @@ impl Checker<'_> {
             name.ok_or_else(|| file.fault(field, "a property needs a name").help("write `name: _`"))?;
         let (options, doc, span) =
             (Options::parse(file, &field.attrs, &OPTIONS, self.faults), file.doc(&field.attrs), name.span);
+        if RESERVED.contains(&name.text.as_str()) {
+            let fault = Fault::new(
+                span,
+                format!("an accessor named `{}` would hide the struct's own method", name.text),
+            );
+            return Err(fault.help(format!("give it another name, with `member = {}`", name.text)));
+        }
         let is_inferred = matches!(field.ty, syn::Type::Infer(_));
         let mut property = if options.span("get").is_some() && !is_inferred {
             if let Some(span) = options.span("member") {
@@ -102,6 +111,12 @@ impl Checker<'_> {
         let is_single = property.dimensions.is_empty();
         match (element, &ty.leaf, ty.pointer_kind()) {
             _ if ty.is_text() => (property.kind, property.dimensions) = (Kind::String, Vec::new()),
+            ([], Leaf::Primitive(Primitive::Char), _) if !is_single => {
+                let fault = Fault::new(span, "an array of texts cannot be a property");
+                return Err(fault.help(
+                    "make it an array of structs that each hold a text, or compute one with `get = ...`",
+                ));
+            }
             ([], Leaf::Bool, _) => property.kind = Kind::Bool,
             ([], &Leaf::Primitive(primitive), _) => {
                 (property.kind, property.storage) = (number_kind(primitive), Some(primitive))
@@ -160,6 +175,9 @@ impl Checker<'_> {
     /// The DNA struct that an RNA struct's name, or a DNA struct's own, stands for.
     pub(super) fn named_struct(&self, file: File, ty: &syn::Type) -> Result<usize, Fault> {
         let name = type_name(ty).map(|(name, _)| name).unwrap_or_default();
+        if let Some(owner) = self.impl_owner.filter(|_| name == "Self") {
+            return Ok(owner);
+        }
         let by_rna = self.structs.iter().find(|entry| entry.about.name.text == name).map(|entry| entry.dna);
         by_rna.map_or_else(|| self.dna_struct(&name, file.span(ty)).map(|found| found.0), Ok)
     }
@@ -179,7 +197,10 @@ impl Checker<'_> {
                 property.dimensions.insert(0, len);
                 return Ok(property);
             }
-            syn::Type::Reference(text) if type_name(&text.elem).is_some_and(|(name, _)| name == "str") => {
+            syn::Type::Reference(text)
+                if text.mutability.is_none()
+                    && type_name(&text.elem).is_some_and(|(name, _)| name == "str") =>
+            {
                 return Ok(property);
             }
             _ => type_name(ty).unwrap_or_default(),
@@ -299,6 +320,10 @@ fn apply_access(property: &mut Property, options: &Options) -> Result<(), Fault>
     {
         return Err(Fault::new(span, "this property cannot have its own getter or setter")
             .help("those see only their own struct; write an API function instead"));
+    }
+    if let Some(span) = options.span("read_only").filter(|_| is_container) {
+        return Err(Fault::new(span, "`read_only` would not reach the properties inside this one")
+            .help("mark those instead"));
     }
     property.read_only = is_container
         || options.span("read_only").is_some()

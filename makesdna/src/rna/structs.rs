@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::Checker;
-use super::model::{About, Struct};
+use super::model::{About, Receiver, Struct};
 use super::options::Options;
 use crate::diagnostic::Fault;
 use crate::layout::{Leaf, StructLayout};
@@ -32,7 +32,7 @@ impl<'a> Checker<'a> {
             Fault::new(span, format!("the DNA has no struct `{name}`")).suggest(
                 name,
                 known,
-                "name its struct with `#[rna(dna = Name)]`",
+                "name its struct with `#[rna(dna = Name)]`; a struct without DNA belongs in the API file",
             )
         })
     }
@@ -131,6 +131,8 @@ impl<'a> Checker<'a> {
                     property.inherited_at = Some(offset + property.inherited_at.unwrap_or(0))
                 });
                 functions.iter_mut().for_each(|function| function.offset += offset);
+                // A pointer reaches a base only at the start of its block.
+                functions.retain(|function| function.offset == 0 || function.receiver != Receiver::Document);
                 self.structs[index].properties.splice(..0, properties);
                 self.structs[index].functions.splice(..0, functions);
             }

@@ -125,6 +125,8 @@ fn functions_check_their_arguments() -> Result<()> {
     assert_eq!(describe("LAYER_BACK", 2)?, "-LAYER_BACK-LAYER_BACK".into());
     assert!(describe("LAYER_BACK", 4).unwrap_err().to_string().contains("`times` must be from"));
     assert!(describe("BACK", 1).is_err());
+    assert_eq!(RNA.call(&mut doc, "top_owner", &[])?, Value::Null);
+    assert!(RNA.call(&mut doc, "tight.first_only", &[]).unwrap_err().to_string().contains("no function"));
     assert!(RNA.call(&mut doc, "describe", &[]).unwrap_err().to_string().contains("prefix, layer, times"));
     assert_eq!(
         (RNA.call(&mut doc, "tight.reset", &[])?, RNA.get(&doc, "tight.weight")?),

@@ -9,3 +9,14 @@ impl Base {
 }
 
 pub fn loose() {}
+
+impl Base {
+    pub async fn later(&mut self) {}
+
+    #[cfg(unix)]
+    pub fn sometimes(&self) {}
+
+    pub fn fails(&self) -> Result<u8, String> {
+        Ok(0)
+    }
+}

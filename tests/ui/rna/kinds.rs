@@ -8,4 +8,11 @@ pub struct Shape {
     serial: _,
     #[rna(read_only, update = changed)]
     updates: _,
+    #[rna(member = mode)]
+    clone: _,
+    #[rna(read_only)]
+    tight: _,
+    tags: _,
 }
+
+pub struct Tight {}

@@ -35,6 +35,7 @@ const ALLOWED_LINTS: &str = "#[allow(
     clippy::manual_range_patterns,
     clippy::needless_update,
     clippy::pedantic,
+    clippy::redundant_closure,
     clippy::should_implement_trait,
     clippy::useless_conversion,
     clippy::wrong_self_convention,
@@ -64,6 +65,20 @@ impl Writer<'_> {
     fn dna_index(&self, dna: usize) -> proc_macro2::Literal {
         let found = self.dna.tables.find_struct(&self.dna.schema.structs[dna].name.text);
         crate::emit::rust::number(found.map_or(0, |entry| entry.id().index()))
+    }
+
+    /// Lets hooks and functions call a struct by its RNA name.
+    fn aliases(&self) -> TokenStream {
+        let renamed = self
+            .rna
+            .structs
+            .iter()
+            .filter(|entry| self.dna.tables.find_struct(&entry.about.name.text).is_none());
+        let aliases = renamed.map(|entry| {
+            let (name, owner) = (ident(&rust_value(&entry.about.name.text)), self.owner(entry));
+            quote!(type #name = #owner;)
+        });
+        aliases.collect()
     }
 
     /// Lets the DNA enums that properties and functions use pass as values.
@@ -114,10 +129,14 @@ pub(crate) fn rust(dna: &Generated, rna: &Rna) -> Result<String, Error> {
         out += &format!(
             "\n{ALLOWED_LINTS}\nmod {name} {{\n    use super::*;\n    use ::dna_runtime::rna::glue;\n"
         );
-        print(
-            module.code.parse().map_err(|cause| Error::new(format!("{}: {cause}", module.name)))?,
-            &mut out,
-        )?;
+        // The API file gets a module of its own, so that both files can import the same names.
+        let api = if module.api_code.is_empty() {
+            String::new()
+        } else {
+            format!("mod api {{ use super::*; {} }}", module.api_code)
+        };
+        let code = format!("{} {} {api}", writer.aliases(), module.code);
+        print(code.parse().map_err(|cause| Error::new(format!("{}: {cause}", module.name)))?, &mut out)?;
         for (index, entry) in rna.structs.iter().enumerate().filter(|(_, entry)| entry.module == position) {
             print(writer.accessors(entry), &mut out)?;
             print(writer.struct_table(index), &mut out)?;
