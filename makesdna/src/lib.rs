@@ -21,6 +21,7 @@ mod diff;
 mod dna;
 mod emit;
 mod expr;
+mod hash;
 mod input;
 mod layout;
 mod output;

@@ -137,7 +137,7 @@ impl Items<'_> {
             stored_as,
             doc,
             ty: self.file.ty(&field.ty),
-            default,
+            default: default.map(Box::new),
             required,
             skipped: skip,
             continues: false,
@@ -193,7 +193,7 @@ impl Items<'_> {
     fn constant(&mut self, item: &syn::ItemConst) {
         let ty = match &*item.ty {
             syn::Type::Path(path) if path.path.is_ident("usize") => ConstantType::Length,
-            syn::Type::Path(path) if path.path.is_ident("isize") => ConstantType::Inferred,
+            syn::Type::Path(path) if path.path.is_ident("isize") => ConstantType::Offset,
             syn::Type::Reference(_) => ConstantType::Inferred,
             ty => ConstantType::Stored(self.file.ty(ty)),
         };
