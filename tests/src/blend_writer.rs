@@ -4,7 +4,7 @@ use dna_runtime::sdna::Struct;
 use dna_runtime::{Endian, PointerSize, Schema};
 use makesdna::{Builder, Target};
 
-const HEADER: &str = "
+pub(crate) const HEADER: &str = "
 struct Link { struct Link *next, *prev; };
 struct ListBase { void *first, *last; };
 struct ID { void *next, *prev; char name[24]; };

@@ -2,6 +2,7 @@
 
 pub mod blend_writer;
 pub mod conformance;
+pub mod fuzz;
 pub mod outside;
 pub mod random_schema;
 pub mod seeded;
@@ -30,4 +31,6 @@ mod manual {
     struct Headers;
     #[doc = include_str!("../../docs/vmd.md")]
     struct Vmd;
+    #[doc = include_str!("../../docs/limits.md")]
+    struct Limits;
 }

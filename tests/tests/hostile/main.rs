@@ -1,0 +1,3 @@
+//! Input that is made to do harm.
+
+mod mutation;
