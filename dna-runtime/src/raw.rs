@@ -46,7 +46,7 @@ macro_rules! __pod {
 }
 
 #[cfg(feature = "std")]
-pub(crate) use buffers::{bytes_with_capacity, out_of_memory, zeroed};
+pub(crate) use buffers::{bytes_with_capacity, out_of_memory, reserve, zeroed};
 
 /// Large buffers. Their sizes come from files, so running out of memory is an error, not an abort.
 #[cfg(feature = "std")]
@@ -64,6 +64,14 @@ mod buffers {
         bytes.try_reserve_exact(len).map_err(|_| out_of_memory(len))?;
         prefer_huge_pages(bytes.spare_capacity_mut());
         Ok(bytes)
+    }
+
+    /// Room for `more` items, in a table that can be several times larger than the bytes it describes.
+    #[inline]
+    pub fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
+        items
+            .try_reserve(more)
+            .map_err(|_| out_of_memory((items.len() + more).saturating_mul(size_of::<T>())))
     }
 
     pub fn zeroed<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>> {

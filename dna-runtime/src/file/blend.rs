@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use std::vec::Vec;
 
 use crate::error::{Error, ErrorKind, Result};
+use crate::raw::reserve;
 use crate::sdna::reader::Reader;
 use crate::sdna::{Endian, Schema, Sdna, StructId};
 use crate::value::source::{Block, Content};
@@ -117,6 +118,8 @@ pub(super) fn index(bytes: &[u8]) -> Result<(Schema, Vec<Block>, Addresses)> {
     let header = read_header(&mut reader)?;
     let (mut blocks, mut indices) = (Vec::new(), Vec::new());
     while let Some((block, index)) = header.read_block(&mut reader)? {
+        reserve(&mut blocks, 1)?;
+        reserve(&mut indices, 1)?;
         blocks.push(block);
         indices.push(index);
     }
@@ -131,12 +134,9 @@ pub(super) fn index(bytes: &[u8]) -> Result<(Schema, Vec<Block>, Addresses)> {
         ));
     }
 
-    let mut addresses = Addresses {
-        version: header.version,
-        scopes: Vec::new(),
-        owners: Vec::with_capacity(blocks.len()),
-        ids: Table::new(),
-    };
+    let mut addresses =
+        Addresses { version: header.version, scopes: Vec::new(), owners: Vec::new(), ids: Table::new() };
+    reserve(&mut addresses.owners, blocks.len())?;
     for (position, (block, index)) in blocks.iter_mut().zip(indices).enumerate() {
         let start = block.offset - header.block_header_len();
         // Struct 0 means raw bytes, whatever it is called.
@@ -162,6 +162,7 @@ pub(super) fn index(bytes: &[u8]) -> Result<(Schema, Vec<Block>, Addresses)> {
         }
         if block.is_top_level() || addresses.scopes.is_empty() {
             let first = position + usize::from(block.is_top_level());
+            reserve(&mut addresses.scopes, 1)?;
             addresses.scopes.push((first..first, Table::new()));
         }
         let owner = addresses.scopes.len() - 1;

@@ -8,6 +8,18 @@ use super::names::NameTable;
 use super::reader::Reader;
 use crate::{Error, ErrorKind, Result};
 
+/// Blender's tables take about 130 KB, and decoding needs many times their size.
+const MAX_BYTES: usize = 16 << 20;
+/// A name is stored once, but reports repeat it for every member that has it.
+const MAX_NAME_BYTES: usize = 1024;
+
+fn check_len(len: usize, base: usize) -> Result<()> {
+    if len > MAX_BYTES {
+        return Err(Error::at(ErrorKind::Limit, base, "the DNAStr is larger than the limit of 16 MiB"));
+    }
+    Ok(())
+}
+
 /// The four tables as they are stored. Their indices are not checked yet.
 #[derive(Clone)]
 pub(crate) struct Tables {
@@ -40,6 +52,7 @@ impl Tables {
             let cause = "not a DNAStr: it does not start with `SDNA`";
             return Err(Error::at(ErrorKind::UnknownFormat, base, cause));
         }
+        check_len(data.len(), base)?;
         let mut tables = Self::new(guess_endian(data));
         let mut reader = Reader::new(data, base, tables.endian);
         tag(&mut reader, "SDNA")?;
@@ -62,6 +75,18 @@ impl Tables {
         }
         tables.slack[3] = reader.rest().into();
         Ok(tables)
+    }
+
+    /// Built tables must pass this too, so that none are written that cannot be read.
+    pub fn check_limits(&self, base: usize) -> Result<()> {
+        if let Some(name) =
+            self.names.iter().chain(self.types.iter()).find(|name| name.len() > MAX_NAME_BYTES)
+        {
+            let cause =
+                format!("the name `{name:.32}...` is longer than the limit of {MAX_NAME_BYTES} bytes");
+            return Err(Error::at(ErrorKind::Limit, base, cause));
+        }
+        check_len(self.word_offset(self.words.len()), base)
     }
 
     pub fn encode(&self) -> Vec<u8> {

@@ -197,6 +197,9 @@ fn decode_enum(reader: &mut Reader<'_>) -> Result<Enum> {
     for _ in 0..reader.uint(4, "an enum's item count")? {
         let name = reader.text("an enum item's name")?;
         let value = bytemuck::pod_read_unaligned(reader.take(16, "an enum item's value")?);
+        let full =
+            |_| Error::at(crate::ErrorKind::Limit, reader.offset(), "there is not enough memory for an enum");
+        enumeration.items.try_reserve(1).map_err(full)?;
         enumeration.items.push((name.into(), i128::from_le(value)));
     }
     Ok(enumeration)

@@ -15,6 +15,7 @@ use crate::{Error, Result};
 const MAX_RANK: usize = 16;
 
 pub(super) fn link(tables: Tables, base: usize, likely: PointerSize) -> Result<Sdna> {
+    tables.check_limits(base)?;
     let mut dimensions = Vec::new();
     let declarators = tables.names.iter().map(|n| Declarator::parse(n, &mut dimensions)).collect();
     let sdna = Sdna {

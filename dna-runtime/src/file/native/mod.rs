@@ -84,7 +84,8 @@ pub(crate) fn index(header: &Header, bytes: &[u8]) -> Result<(Schema, Vec<Block>
         ));
     }
 
-    let mut blocks = Vec::with_capacity(header.blocks);
+    let mut blocks = Vec::new();
+    crate::raw::reserve(&mut blocks, header.blocks)?;
     let (mut offset, mut previous) = (data.start, 0);
     for (position, entry) in bytes[index.clone()].chunks_exact(ENTRY_BYTES).enumerate() {
         let fault = |cause: &str| {
