@@ -10,6 +10,8 @@ use crate::source::{Sources, Span};
 
 /// How much of a long line is shown on each side of the fault.
 const EXCERPT_BYTES: usize = 200;
+/// Each takes far more memory than the text that causes it.
+const MAX_DIAGNOSTICS: usize = 1000;
 
 /// Something wrong with the input, before its position is looked up.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -160,6 +162,13 @@ impl Error {
     pub(crate) fn sort(mut faults: Vec<Fault>, sources: &Sources) -> Result<Vec<Diagnostic>, Self> {
         faults.sort();
         faults.dedup();
+        if faults.len() > MAX_DIAGNOSTICS {
+            // Errors go first, so that no number of warnings hides a failure.
+            faults.sort_by_key(Fault::is_warning);
+            let more = faults.drain(MAX_DIAGNOSTICS..).count();
+            faults.sort();
+            faults.push(Fault::new(None, format!("{more} more errors and warnings are not shown")).warning());
+        }
         let diagnostics: Vec<_> = faults.into_iter().map(|fault| fault.locate(sources)).collect();
         if diagnostics.iter().all(Diagnostic::is_warning) {
             Ok(diagnostics)

@@ -10,6 +10,8 @@ use crate::rules::Rules;
 
 /// How many tokens macros may produce in one run. Nested macros can double at every level.
 const MAX_PRODUCED: usize = 4_000_000;
+/// A long token counts once more for each this many bytes, since what follows copies its text.
+const TOKEN_BYTES: usize = 32;
 const MAX_DEPTH: usize = 200;
 
 struct Macro<'s> {
@@ -105,7 +107,7 @@ impl<'s> Macros<'s> {
                 }
                 arguments = self.arguments(&definition, token, &mut input)?;
             }
-            if depth + self.active.len() > MAX_DEPTH {
+            if depth + self.active.len() > MAX_DEPTH || self.produced > MAX_PRODUCED {
                 return Err(runaway(token));
             }
             let body = self.substitute(&definition, &arguments, token, depth)?;
@@ -193,7 +195,7 @@ impl<'s> Macros<'s> {
             } else {
                 out.push(Token { span: call.span, ..*token });
             }
-            self.produced += 1 + out.len() - start;
+            self.produced += 1 + out[start..].iter().map(|t| 1 + t.text.len() / TOKEN_BYTES).sum::<usize>();
             if self.produced > MAX_PRODUCED {
                 return Err(runaway(call));
             }

@@ -15,6 +15,8 @@ use crate::source::{FileId, Span};
 const MAX_INCLUDE_DEPTH: usize = 200;
 /// Headers without guards are read at each `#include`, which can double at every level.
 const MAX_REREAD_BYTES: usize = 16 << 20;
+/// In one header. A token of one byte takes over 100 in memory.
+const MAX_TOKENS: usize = 2_000_000;
 
 pub(super) struct Preprocessor<'s> {
     pub macros: Macros<'s>,
@@ -67,6 +69,12 @@ impl<'s> Preprocessor<'s> {
         let text = self.macros.keeper.keep(scan.sources.file(file).text.clone());
         if !self.seen.insert(file) {
             self.reread_bytes += text.len() + 100;
+        }
+        if text.len() > MAX_TOKENS
+            && let Some(token) = Lexer::new(text, file).nth(MAX_TOKENS)
+        {
+            let fault = Fault::new(token.span, "this header has more than the limit of 2,000,000 tokens");
+            return scan.faults.push(fault.help("split it into several"));
         }
         self.open.push(file);
         let mut conditionals = Vec::new();
