@@ -57,6 +57,9 @@ impl NameTable {
     }
 
     pub fn find(&self, name: &str) -> Option<usize> {
+        if self.slots.is_empty() {
+            return None;
+        }
         let index = self.slots[self.slot(name)];
         (index != EMPTY).then_some(index as usize)
     }

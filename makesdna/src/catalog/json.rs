@@ -112,6 +112,12 @@ impl Catalog {
             // A default can be encoded only once the structs that it covers are known.
             let sdna = tables(&json, None)?;
             let sdna = tables(&json, Some(&sdna))?;
+            if let Some(member) = sdna.structs().flat_map(Struct::members).find(|&member| is_misfit(member)) {
+                return Err(format!(
+                    "the `enum`, `bool` or `pointer` of `{}` does not fit it",
+                    member.name()
+                ));
+            }
             let mut docs = HashMap::new();
             for (entry, json) in sdna.structs().zip(json["structs"].members()) {
                 let members =
@@ -136,6 +142,16 @@ fn text<'a>(json: &'a JsonValue, key: &str) -> Result<&'a str, String> {
         .as_str()
         .filter(|text| !text.contains('\0'))
         .ok_or_else(|| format!("`{key}` is missing from {:.80}", json.dump()))
+}
+
+/// The decoder of a save file's notes refuses the same, so no other code expects it.
+fn is_misfit(member: Member<'_>) -> bool {
+    match member.note().meaning {
+        Meaning::Plain => false,
+        Meaning::Bool => member.primitive() != Some(dna_runtime::sdna::Primitive::U8),
+        Meaning::Enum(_) => member.primitive().is_none(),
+        Meaning::Pointer(_) => !member.is_pointer(),
+    }
 }
 
 fn current_name(json: &JsonValue) -> Result<Option<Box<str>>, String> {

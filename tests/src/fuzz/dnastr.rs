@@ -1,4 +1,4 @@
-//! A DNAStr, and all that is worked out from one.
+//! A DNAStr or a `dna.json`, and all that is worked out from one.
 
 use dna_runtime::Sdna;
 use dna_runtime::reconstruct::{Plan, Rules};
@@ -13,11 +13,17 @@ crate::generated!(features);
 pub fn seeds() -> Vec<Vec<u8>> {
     let blends =
         FLAVOURS[..4].iter().map(|&flavour| values::open(&sample(flavour)).unwrap().schema().clone());
-    blends.chain([v1::schema(), v3::schema(), features::schema()]).map(|schema| schema.to_bytes()).collect()
+    let tables =
+        blends.chain([v1::schema(), v3::schema(), features::schema()]).map(|schema| schema.to_bytes());
+    // Without its indentation, so that mutations land on something.
+    let json = |schema| Catalog::from(schema).to_json().replace([' ', '\n'], "").into();
+    tables.chain([v3::schema(), features::schema()].map(json)).collect()
 }
 
 pub fn run(bytes: &[u8]) -> bool {
-    let Ok(sdna) = Sdna::from_data(bytes) else { return false };
+    let Ok(sdna) = Sdna::from_data(bytes) else {
+        return Catalog::from_json(&String::from_utf8_lossy(bytes)).map(|catalog| describe(&catalog)).is_ok();
+    };
     assert_eq!(sdna.to_bytes(), bytes);
     let known = v3::schema();
     for (index, from) in sdna.structs().enumerate().take(16) {

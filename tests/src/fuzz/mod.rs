@@ -27,7 +27,7 @@ pub struct Target {
 
 /// C headers, under native and Blender rules.
 pub const HEADERS: Target = Target { name: "headers", run: headers::run, seeds: headers::seeds };
-/// A bare DNAStr.
+/// A bare DNAStr, or a `dna.json`.
 pub const DNASTR: Target = Target { name: "dnastr", run: dnastr::run, seeds: dnastr::seeds };
 /// A .blend.
 pub const BLEND: Target = Target { name: "blend", run: blend::run, seeds: blend::seeds };

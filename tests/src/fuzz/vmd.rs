@@ -45,10 +45,12 @@ pub fn run(bytes: &[u8]) -> bool {
     let motion = motion.or_else(|_| Motion::from_json(bytes, encoding));
     let motion = motion.or_else(|_| Motion::from_csv(bytes, encoding));
     _ = parse_name_map(bytes, encoding);
-    motion.map(edit).is_ok()
+    // Fitting curves takes far longer than parsing, so only some inputs are trimmed.
+    let trims = crc32fast::hash(bytes).is_multiple_of(32);
+    motion.map(|motion| edit(motion, trims)).is_ok()
 }
 
-fn edit(mut motion: Motion) {
+fn edit(mut motion: Motion, trims: bool) {
     if let Ok(bytes) = motion.to_bytes() {
         Motion::parse(&bytes).unwrap();
     }
@@ -59,7 +61,7 @@ fn edit(mut motion: Motion) {
     _ = tracks.light.as_ref().map(|track| track.sample(7.5));
     _ = tracks.morphs.first().map(|track| (track.sample(7.5), track.to_svg()));
     _ = (motion.merge(motion.clone()), motion.rename(&[("leg", "arm")]), motion.shift(1));
-    if motion.trim(3..=15).is_ok() {
+    if trims && motion.trim(3..=15).is_ok() {
         assert!(motion.last_frame() <= Some(15));
     }
 }

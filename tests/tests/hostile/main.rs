@@ -1,3 +1,5 @@
 //! Input that is made to do harm.
 
+mod findings;
+mod limits;
 mod mutation;

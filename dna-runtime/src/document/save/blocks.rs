@@ -44,7 +44,10 @@ impl<'a> Encoder<'a> {
         let saved = [Some(&doc.program), doc.file().map(|file| &file.schema)].map(|side| {
             side.iter()
                 .flat_map(|side| side.structs())
-                .map(|entry| Some(schema.find_stored(entry.stored_name())?.id()))
+                // No block can be saved as an empty struct, which is what `raw_data` always becomes.
+                .map(|entry| {
+                    Some(schema.find_stored(entry.stored_name()).filter(|saved| saved.size() > 0)?.id())
+                })
                 .collect()
         });
         let tables = (schema.to_bytes(), schema.encode_notes());
