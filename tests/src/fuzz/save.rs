@@ -52,7 +52,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
     let mut seeds = vec![FIXTURE.to_vec(), packed.to_vec()];
     let foreign = SaveOptions::new().endian(Endian::Big).pointer_size(PointerSize::Four);
     for mut doc in documents(FIXTURE) {
-        seeds.push(doc.to_bytes_with(foreign.clone()).unwrap());
+        seeds.push(doc.to_bytes_with(foreign).unwrap());
         doc.purge_unknown().unwrap();
         seeds.push(doc.to_bytes().unwrap());
     }
