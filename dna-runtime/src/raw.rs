@@ -66,6 +66,14 @@ mod buffers {
         Ok(bytes)
     }
 
+    /// Room for `more` items, in a table that can be several times larger than the bytes it describes.
+    #[inline]
+    pub fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
+        items
+            .try_reserve(more)
+            .map_err(|_| out_of_memory((items.len() + more).saturating_mul(size_of::<T>())))
+    }
+
     pub fn zeroed<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>> {
         let mut values = bytemuck::allocation::try_zeroed_vec(len)
             .map_err(|()| out_of_memory(len.saturating_mul(size_of::<T>())))?;

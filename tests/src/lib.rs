@@ -2,6 +2,7 @@
 
 pub mod blend_writer;
 pub mod conformance;
+pub mod fuzz;
 pub mod outside;
 pub mod random_schema;
 pub mod seeded;
@@ -32,4 +33,6 @@ mod manual {
     struct Headers;
     #[doc = include_str!("../../docs/vmd.md")]
     struct Vmd;
+    #[doc = include_str!("../../docs/limits.md")]
+    struct Limits;
 }

@@ -15,7 +15,8 @@ use dna_runtime::sdna::{Member, Struct};
 /// use makesdna::{Builder, Diff};
 ///
 /// let schema = |text: &str| Builder::new().header_text("a.h", text).load().map(|dna| dna.schema().clone());
-/// let diff = Diff::between(&schema("struct A { int hp; };")?, &schema("struct A { short hp; };")?);
+/// let (old, new) = (schema("struct A { int hp; };")?, schema("struct A { short hp; };")?);
+/// let diff = Diff::between(&old, &new);
 /// assert_eq!(diff.losses().next().unwrap().path, "A.hp");
 /// # Ok::<(), makesdna::Error>(())
 /// ```
