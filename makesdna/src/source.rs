@@ -112,7 +112,13 @@ pub fn read_text(path: impl AsRef<Path>) -> io::Result<String> {
     if file.take(MAX_SOURCE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_SOURCE_BYTES {
         return Err(io::Error::other("it is larger than 64 MiB, the limit for a text input"));
     }
-    Ok(decode(bytes))
+    let text = decode(bytes);
+    if text.trim_end_matches('\0').contains('\0') {
+        return Err(io::Error::other(
+            "it has NUL bytes, so it is binary, UTF-32, or of mixed encodings; save it as UTF-8",
+        ));
+    }
+    Ok(text)
 }
 
 pub(crate) fn decode(bytes: Vec<u8>) -> String {

@@ -52,6 +52,7 @@ pub struct ListMut<'a, Owner, Head> {
 }
 
 /// The links of a packed struct may be unaligned, so they are read and written by value.
+#[inline]
 fn pair(bytes: &[u8]) -> Result<Pair> {
     bytes.get(..size_of::<Pair>()).map(bytemuck::pod_read_unaligned).ok_or_else(empty_block)
 }
@@ -62,6 +63,7 @@ impl Document {
         self.list_from(pair(bytemuck::bytes_of(head)).map_or(0, |ends| ends[FORWARD]))
     }
 
+    #[inline]
     pub(crate) fn list_from<T>(&self, first: usize) -> List<'_, T> {
         List { doc: self, next: first, check: LoopCheck::default(), node: PhantomData }
     }
@@ -77,7 +79,11 @@ impl Document {
 
     #[inline]
     pub(super) fn links(&self, node: usize) -> Result<Pair> {
-        pair(self.bytes(node, LINK)?)
+        // Walking a list is hot, so a node that is already in the program's layout takes no route.
+        match self.blocks[self.position(node)?].working.get().map(|working| (working.ty, working.bytes())) {
+            Some((Type::Struct(id), bytes)) if self.program.get(id).is_list_node() => pair(bytes),
+            _ => pair(self.bytes(node, LINK)?),
+        }
     }
 
     pub(super) fn set_links(&mut self, node: usize, links: Pair) -> Result<()> {

@@ -10,7 +10,7 @@ use super::{Block, Document};
 use crate::error::{Error, Result, error};
 use crate::member::{Element, ElementKind};
 use crate::sdna::build::SdnaBuilder;
-use crate::sdna::{Endian, Member, PointerSize, Primitive, Schema, Sdna, Struct, StructId};
+use crate::sdna::{Endian, PointerSize, Primitive, Schema, Sdna, Struct, StructId};
 use crate::value::source::{self, Content};
 
 /// A type in the program's layout.
@@ -93,11 +93,10 @@ impl Type {
     /// Whether a value of this type starts with a `wanted`.
     pub(super) fn starts_with(self, wanted: Self, program: &Sdna) -> bool {
         let Self::Struct(id) = self else { return self == wanted };
-        let is_link = wanted.is_link(program);
-        program
-            .get(id)
-            .bases()
-            .any(|base| Self::Struct(base.id()) == wanted || (is_link && starts_with_links(base)))
+        if wanted.is_link(program) {
+            return program.get(id).is_list_node();
+        }
+        program.get(id).bases().any(|base| Self::Struct(base.id()) == wanted)
     }
 }
 
@@ -106,21 +105,11 @@ fn foreign<T>(cause: &str) -> Error {
     error!(Schema, "`{}` {cause}", core::any::type_name::<T>())
 }
 
-fn is_pointer_named(member: Option<Member<'_>>, name: &str) -> bool {
-    member.is_some_and(|member| member.is_pointer() && member.count() == 1 && member.stored_name() == name)
-}
-
-fn starts_with_links(ty: Struct<'_>) -> bool {
-    let mut members = ty.members();
-    is_pointer_named(members.next(), "next") && is_pointer_named(members.next(), "prev")
-}
-
 /// Where a struct has `next` and `prev` side by side.
 fn links_at(ty: Struct<'_>) -> Option<usize> {
     let mut members = ty.members().skip_while(|member| member.stored_name() != "next");
-    let next = members.next();
-    next.filter(|_| is_pointer_named(next, "next") && is_pointer_named(members.next(), "prev"))
-        .map(Member::offset)
+    let (next, prev) = members.next().zip(members.next())?;
+    (next.is_pointer_named("next") && prev.is_pointer_named("prev")).then(|| next.offset())
 }
 
 /// Follows the first members from `outer` down to `inner`, by name, in another version of `outer`.
@@ -234,7 +223,7 @@ impl Document {
         let is_link = wanted.is_link(&self.program);
         let is_wanted = |base: &Struct<'_>| {
             if is_link {
-                starts_with_links(*base)
+                base.starts_with_links()
             } else {
                 stored.program_struct(base.id()).map(Type::Struct) == Some(wanted)
             }

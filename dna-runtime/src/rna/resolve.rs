@@ -50,13 +50,13 @@ impl Registry {
         self.resolve(doc, owner)?.call(doc, name, arguments)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn require_schema(&self, doc: &Document) -> Result<()> {
         if doc.schema().fingerprint() == self.0.fingerprint { Ok(()) } else { Err(other_schema()) }
     }
 
     /// A block, as the most derived struct that has RNA, or else as the `declared` one.
-    #[inline]
+    #[inline(always)]
     fn block(
         &'static self,
         doc: &Document,
@@ -96,14 +96,15 @@ fn other_schema() -> crate::Error {
 }
 
 impl Struct {
-    #[inline]
+    #[inline(always)]
     fn ty(&self) -> Type {
         Type::Struct(StructId(self.0.dna_index))
     }
 }
 
+// The steps are inlined into one loop, which keeps the position in registers instead of copying it at each.
 impl Resolved {
-    #[inline]
+    #[inline(always)]
     fn step(&mut self, doc: &Document, step: Step<'_>) -> Result<()> {
         match (step, self.place) {
             (Step::Name(name), _) => {
@@ -147,7 +148,7 @@ impl Resolved {
     }
 
     /// Moves from a pointer or an embedded struct into that struct.
-    #[inline]
+    #[inline(always)]
     pub(super) fn enter(&mut self, doc: &Document) -> Result<()> {
         let Place::Property { property, rank, start } = self.place else { return Ok(()) };
         match (property.kind(), property.0.target) {
@@ -169,7 +170,7 @@ impl Resolved {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn pointer(&self, doc: &Document, property: &Property, at: usize) -> Result<usize> {
         Ok(if let Value::Pointer(pointer) = (property.0.get)(self.bytes(doc)?, at) {
             pointer.handle()
@@ -179,7 +180,7 @@ impl Resolved {
     }
 
     /// For a collection that is an array: its first element, and how many there are.
-    #[inline]
+    #[inline(always)]
     fn array(&self, doc: &Document, property: &Property, owner: &'static Struct) -> Result<(Self, usize)> {
         let first = Self { owner, place: Place::Struct, ..*self };
         if property.0.behind_pointer.is_none() {
@@ -193,7 +194,7 @@ impl Resolved {
         Ok((Self { handle, want, offset: 0, ..first }, len))
     }
 
-    #[inline]
+    #[inline(always)]
     fn element(&self, doc: &Document, property: &Property, index: usize) -> Result<Self> {
         let mut len = 0;
         if let Some(owner) =
@@ -264,6 +265,7 @@ impl Resolved {
         self.get(doc)
     }
 
+    #[inline(never)]
     fn named_element(&self, doc: &Document, property: &Property, name: &str) -> Result<Self> {
         let (elements, mut found) = (self.elements(doc)?, None);
         for (position, element) in elements.iter().enumerate() {

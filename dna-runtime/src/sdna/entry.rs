@@ -33,6 +33,7 @@ fn honoured_alignment(natural: usize, position: usize) -> usize {
 }
 
 impl<'a> Struct<'a> {
+    #[inline]
     fn layout(self) -> &'a StructLayout {
         &self.sdna.structs[self.id.index()]
     }
@@ -89,6 +90,19 @@ impl<'a> Struct<'a> {
     /// Whether it, or a struct that it embeds, has a pointer.
     pub fn has_pointers(self) -> bool {
         self.layout().has_pointers
+    }
+
+    /// Whether it, or a struct that it starts with, starts with the pointers `next` and `prev`.
+    #[inline]
+    pub fn is_list_node(self) -> bool {
+        self.layout().is_node
+    }
+
+    pub(crate) fn starts_with_links(self) -> bool {
+        let mut members = self.members();
+        ["next", "prev"]
+            .into_iter()
+            .all(|name| members.next().is_some_and(|member| member.is_pointer_named(name)))
     }
 
     /// Its members in order, padding included.
@@ -153,6 +167,10 @@ impl<'a> Member<'a> {
     pub fn note(self) -> &'a MemberNote {
         static NONE: MemberNote = MemberNote::NONE;
         self.sdna.notes.members.get(self.index).unwrap_or(&NONE)
+    }
+
+    pub(crate) fn is_pointer_named(self, name: &str) -> bool {
+        self.is_pointer() && self.count() == 1 && self.stored_name() == name
     }
 
     pub(crate) fn class(self) -> Class {

@@ -99,6 +99,7 @@ struct StructLayout {
     members: core::ops::Range<usize>,
     align: u8,
     has_pointers: bool,
+    is_node: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -199,6 +200,7 @@ impl Sdna {
         &self.notes.enums
     }
 
+    #[inline]
     pub(crate) fn get(&self, id: StructId) -> Struct<'_> {
         Struct { sdna: self, id }
     }

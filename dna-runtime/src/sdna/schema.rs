@@ -23,6 +23,7 @@ impl Schema {
     }
 
     #[cfg(feature = "std")]
+    #[inline]
     pub(crate) fn fingerprint(&self) -> u64 {
         self.fingerprint
     }
@@ -44,6 +45,7 @@ impl PartialEq for Schema {
 impl Deref for Schema {
     type Target = Sdna;
 
+    #[inline]
     fn deref(&self) -> &Sdna {
         &self.sdna
     }

@@ -120,7 +120,13 @@ impl Linker {
             }
             word += 2;
             let members = first..self.sdna.members.len();
-            self.sdna.structs.push(StructLayout { type_id, members, align: 1, has_pointers: false });
+            self.sdna.structs.push(StructLayout {
+                type_id,
+                members,
+                align: 1,
+                has_pointers: false,
+                is_node: false,
+            });
             if self.sdna.class(type_id) != Class::Opaque {
                 return Err(self.struct_error(index, "is defined twice, or is a primitive"));
             }
@@ -170,7 +176,10 @@ impl Linker {
         if depth > MAX_NESTING {
             return Err(self.struct_error(index, format!("is nested over {MAX_NESTING} deep")));
         }
+        let entry = self.sdna.get(StructId(index as u16));
+        let is_node = entry.starts_with_links() || entry.base().is_some_and(|base| base.is_list_node());
         let layout = &mut self.sdna.structs[index];
+        layout.is_node = is_node;
         (layout.align, layout.has_pointers) = (align, has_pointers);
         depths[index] = Depth::Known(depth);
         Ok(depth)

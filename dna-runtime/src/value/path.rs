@@ -43,7 +43,7 @@ impl<'p> Steps<'p> {
         error!(Path, "in the path `{}`, at character {column}: expected {wanted}", self.path)
     }
 
-    #[inline]
+    #[inline(always)]
     fn take(&mut self, accept: impl Fn(u8) -> bool) -> &'p str {
         let rest = &self.path[self.position..];
         let len = rest.bytes().position(|byte| !accept(byte)).unwrap_or(rest.len());
@@ -51,14 +51,14 @@ impl<'p> Steps<'p> {
         &rest[..len]
     }
 
-    #[inline]
+    #[inline(always)]
     fn eat(&mut self, byte: u8) -> bool {
         let found = self.path.as_bytes().get(self.position) == Some(&byte);
         self.position += usize::from(found);
         found
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn next(&mut self) -> Result<Option<Step<'p>>> {
         if self.position == self.path.len() {
             return Ok(None);
@@ -76,7 +76,7 @@ impl<'p> Steps<'p> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn subscript(&mut self) -> Result<Step<'p>> {
         if self.eat(b'*') {
             return Ok(Step::All);
@@ -84,13 +84,17 @@ impl<'p> Steps<'p> {
         if let Some(quote) = [b'"', b'\''].into_iter().find(|&quote| self.eat(quote)) {
             return self.key(quote).map(Step::Key);
         }
-        let index = self.take(|byte| byte.is_ascii_digit()).parse();
+        let digits = self.take(|byte| byte.is_ascii_digit());
+        let index = digits
+            .bytes()
+            .try_fold(0_usize, |n, digit| n.checked_mul(10)?.checked_add((digit - b'0').into()));
         index
+            .filter(|_| !digits.is_empty())
             .map(Step::Index)
-            .map_err(|_| self.expected("a position, `*`, or a name in quotes (which a shell may remove)"))
+            .ok_or_else(|| self.expected("a position, `*`, or a name in quotes (which a shell may remove)"))
     }
 
-    #[inline]
+    #[inline(always)]
     fn key(&mut self, quote: u8) -> Result<Cow<'p, str>> {
         let mut key = Cow::Borrowed(self.take(|byte| byte != quote && byte != b'\\'));
         while self.eat(b'\\') {

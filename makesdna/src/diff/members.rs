@@ -232,9 +232,6 @@ fn likely_member<'a>(
 
 /// What pointers or lists may have known the old struct as, if the new one no longer starts with that.
 fn lost_base<'a>(before: Struct<'a>, after: Struct<'_>) -> Option<&'a str> {
-    let is_node = |ty: Struct<'_>| {
-        ty.bases().any(|base| base.members().map(Member::stored_name).take(2).eq(["next", "prev"]))
-    };
     let is_pointed_to = |base: &Struct<'_>| {
         let mut members = before.sdna().structs().flat_map(Struct::members);
         members.any(|member| member.is_pointer() && member.type_id() == base.type_id())
@@ -243,5 +240,5 @@ fn lost_base<'a>(before: Struct<'a>, after: Struct<'_>) -> Option<&'a str> {
         before.bases().filter(|base| after.bases().all(|kept| kept.stored_name() != base.stored_name()));
     gone.find(is_pointed_to)
         .map(Struct::name)
-        .or((is_node(before) && !is_node(after)).then_some("`next` and `prev`"))
+        .or((before.is_list_node() && !after.is_list_node()).then_some("`next` and `prev`"))
 }

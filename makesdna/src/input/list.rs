@@ -14,10 +14,6 @@ pub(crate) fn rows(
 ) -> Result<Vec<Vec<Entry>>, Fault> {
     let file = sources.load(path).map_err(|cause| Entry::file(path).unreadable(&cause))?;
     let text = &sources.file(file).text;
-    if text.contains('\0') {
-        return Err(Fault::new(None, format!("`{}` is not a text file", path.display()))
-            .help("a list names one file a line; a header's name ends in .rs or .h"));
-    }
     let folder = path.parent().unwrap_or(Path::new(""));
     let entry = |cell: &str| {
         let cell = cell.trim_matches(|c: char| c.is_whitespace() || "\"',;\u{feff}".contains(c));

@@ -50,3 +50,17 @@ fn a_folder_without_a_list_is_read_in_sorted_order() {
         ["raw_data", "A", "B", "ListBase"]
     );
 }
+
+#[test]
+fn mixed_encodings_and_legacy_text_defaults_are_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let appended = "struct B { int b; };".encode_utf16().flat_map(u16::to_le_bytes);
+    fs::write(
+        folder.path().join("a.h"),
+        "struct A { int a; };\n".bytes().chain(appended).collect::<Vec<_>>(),
+    )
+    .unwrap();
+    assert!(builder().source(folder.path()).load().unwrap_err().to_string().contains("mixed encodings"));
+    let latin1 = b"#[repr(C)] struct A { #[dna(default = \"Gr\xf6\xdfe\")] name: Text<16> }";
+    assert!(builder().header_text("a.rs", latin1).load().unwrap_err().to_string().contains("UTF-8"));
+}

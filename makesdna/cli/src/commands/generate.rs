@@ -62,6 +62,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
         // The empty rules keep Make going after an input is deleted.
         let rule =
             format!("{}: \\\n  {}\n\n{}:\n", targets.join(" "), inputs.join(" \\\n  "), inputs.join(":\n"));
+        depfile.parent().map_or(Ok(()), std::fs::create_dir_all)?;
         dna_runtime::file::write_atomic(depfile, rule.as_bytes())?;
     }
     Ok(writeln!(out, "{summary}")?)

@@ -163,6 +163,11 @@ pub(super) fn render(dna: &Generated) -> Result<String, Error> {
         "// {NOTICE}\n\n#[allow(unused_imports, unreachable_pub)]\npub use self::dna_items::*;\n\n{ALLOWED_LINTS}\nmod dna_items {{\n"
     );
     out += "    // For derives that the including module has imported.\n    #[allow(unused_imports)]\n    use super::*;\n";
+    // Growing by doubling would hold the text twice over; room that stays unused is never touched.
+    out.reserve(
+        dna.layout.stored().map(|(_, layout)| 2000 + 600 * layout.fields.len()).sum::<usize>()
+            + 5 * (dna_str.len() + notes.len()),
+    );
     let schema = quote! {
         /// The tables of `DNA_STR`, with the defaults, enum items and renames of the headers.
         pub fn schema() -> ::dna_runtime::Schema {

@@ -18,6 +18,13 @@ pub(super) fn path_name(path: &syn::Path) -> String {
 
 impl File {
     pub fn expression(self, value: &syn::Expr) -> Expr {
+        // The original bytes of a string that was not UTF-8 are gone, so its value is unknown.
+        if let syn::Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }) = value
+            && text.token().to_string().contains('\u{fffd}')
+        {
+            let fault = self.fault(text, "this text is not UTF-8").help("save the file as UTF-8");
+            return Expr::new(ExprKind::Invalid(fault), self.span(text));
+        }
         let span = self.span(value);
         match self.expression_kind(value) {
             Some(kind) => Expr::new(kind, span),

@@ -1,7 +1,7 @@
 //! Exports the game's builds to `play.mjs`. WebAssembly has no files, so the save passes through one buffer.
 #![expect(unsafe_code, reason = "exported names")]
 
-#[path = "../../examples/game/builds.rs"]
+#[path = "../examples/game/builds.rs"]
 mod builds;
 
 use std::sync::Mutex;
