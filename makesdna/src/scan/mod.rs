@@ -11,7 +11,7 @@ use dna_runtime::sdna::Primitive;
 use crate::diagnostic::Fault;
 use crate::input::{Entry, Syntax};
 use crate::rules::Rules;
-use crate::schema::{Header, Schema, SystemInteger};
+use crate::schema::{CName, Header, Schema, Struct, SystemInteger};
 use crate::source::{FileId, Sources};
 use crate::target::Target;
 
@@ -64,6 +64,24 @@ impl Scan<'_> {
             }
         }
         scanner.finish(self);
+    }
+
+    /// A header that C code also includes opens its namespace inside `#ifdef __cplusplus`, which Blender's rules
+    /// drop. The C++ outputs must still name its structs with it.
+    fn restore_cxx_namespaces(&mut self) {
+        let is_scoped = |entry: &Struct| matches!(&entry.c_name, CName::Declared { namespace, .. } if !namespace.is_empty());
+        if !self.schema.structs.iter().any(is_scoped) {
+            return;
+        }
+        for entry in self.schema.structs.iter_mut().filter(|entry| !is_scoped(entry)) {
+            let before = &self.sources.file(entry.name.span.file).text[..entry.name.span.start as usize];
+            let opening = before.rsplit_once(" {\n#endif").and_then(|(head, _)| head.lines().next_back());
+            if let (CName::Declared { namespace, .. }, Some(name)) =
+                (&mut entry.c_name, opening.and_then(|line| line.strip_prefix("namespace ")))
+            {
+                *namespace = format!("{name}::");
+            }
+        }
     }
 
     fn add_header(&mut self, entry: &Entry) -> Result<Syntax, Fault> {
@@ -122,6 +140,10 @@ pub(crate) fn scan(
     }
     if rules == Rules::Native && scan.schema.structs.iter().all(|entry| entry.name.text != "ListBase") {
         rust::scan(scan.sources.add(Path::new("<built-in>"), LIST_BASE), &mut scan);
+    }
+
+    if rules.is_blender() {
+        scan.restore_cxx_namespaces();
     }
 
     // An `#include` can bring a later header's structs forward, but the list decides their order.

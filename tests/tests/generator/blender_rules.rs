@@ -110,3 +110,13 @@ fn a_tree_gives_version_list_and_renames_and_a_rename_applies_once() {
         "{offsets}"
     );
 }
+
+#[test]
+fn a_namespace_that_only_cxx_sees_still_qualifies_its_structs() {
+    let shared = "#ifdef __cplusplus\nnamespace blender {\n#endif\nstruct B { int b; };\n#ifdef __cplusplus\n}\n#endif\n";
+    let builder = builder()
+        .blender("5.2".parse().unwrap())
+        .header_text("a.h", "namespace blender { struct A { int a; }; }");
+    let ids = builder.header_text("b.h", shared).load().unwrap().render(makesdna::Output::StructIds).unwrap();
+    assert!(String::from_utf8(ids).unwrap().contains("sdna_struct_id_get<::blender::B>() { return 2; }"));
+}
