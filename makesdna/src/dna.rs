@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use crate::layout::Layout;
+use crate::layout::{Layout, StructLayout};
 use crate::rna::Rna;
 use crate::rules::Rules;
 use crate::schema::Schema;
@@ -20,6 +20,15 @@ pub(crate) struct Generated {
     pub rna: Option<Rna>,
     /// The `#define` lines that the user gave.
     pub defines: String,
+}
+
+impl Generated {
+    /// Each stored struct with its position in the schema, and its index in the tables, which may start with
+    /// `raw_data`.
+    pub fn indexed_structs(&self) -> impl Iterator<Item = ((usize, &StructLayout), usize)> + Clone {
+        let first = self.tables.structs().len() - self.layout.stored().count();
+        self.layout.stored().zip(first..)
+    }
 }
 
 /// Headers that were read and laid out without error. [`Builder::load`](crate::Builder::load) makes one.

@@ -139,14 +139,14 @@ impl Plan {
 
 impl Scale {
     fn apply(self, number: Number) -> Number {
-        if self == Self::None {
-            return number;
-        }
-        match (self, number.to_f64()) {
-            (Self::None | Self::ByteToUnit, byte) => Number::Float(byte / 255.0),
-            // Adding a half and truncating rounds; `f64::round` needs `std`.
-            (Self::UnitToByte, unit @ 0.0..=1.0) => Number::Int((unit * 255.0 + 0.5) as i128),
-            (Self::UnitToByte, unit) => Number::Int(if unit > 1.0 { 256 } else { -1 }),
+        match self {
+            Self::None => number,
+            Self::ByteToUnit => Number::Float(number.to_f64() / 255.0),
+            Self::UnitToByte => match number.to_f64() {
+                // Adding a half and truncating rounds; `f64::round` needs `std`.
+                unit @ 0.0..=1.0 => Number::Int((unit * 255.0 + 0.5) as i128),
+                unit => Number::Int(if unit > 1.0 { 256 } else { -1 }),
+            },
         }
     }
 }

@@ -33,8 +33,7 @@ pub struct Catalog {
 impl Catalog {
     pub(crate) fn of(dna: &Generated) -> Self {
         let mut docs = HashMap::new();
-        let first = dna.tables.structs().len() - dna.layout.stored().count();
-        for ((index, layout), id) in dna.layout.stored().zip(first..) {
+        for ((index, layout), id) in dna.indexed_structs() {
             let entry = &dna.schema.structs[index];
             let members = layout
                 .fields

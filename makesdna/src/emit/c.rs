@@ -9,8 +9,7 @@ use crate::schema::{CName, Header};
 
 /// Each struct that a C header declares and names: its index, its namespace and its name.
 fn nameable(dna: &Generated) -> impl Iterator<Item = (usize, &str, &str)> + Clone {
-    let first = dna.tables.structs().len() - dna.layout.stored().count();
-    dna.layout.stored().zip(first..).filter_map(|((index, _), id)| match &dna.schema.structs[index].c_name {
+    dna.indexed_structs().filter_map(|((index, _), id)| match &dna.schema.structs[index].c_name {
         CName::Declared { namespace, .. } => {
             Some((id, namespace.as_str(), dna.schema.structs[index].name.text.as_str()))
         }

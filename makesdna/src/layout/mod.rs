@@ -22,7 +22,8 @@ use crate::schema::{CName, Layer, Schema};
 use crate::source::Sources;
 use crate::target::Target;
 use lookup::Values;
-use scope::{Scope, defined_twice};
+use scope::Scope;
+pub(crate) use scope::defined_twice;
 pub(crate) use tables::build_tables;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

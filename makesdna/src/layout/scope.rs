@@ -23,7 +23,7 @@ pub(super) struct Scope<'a> {
     pub repeated_aliases: Vec<(usize, usize)>,
 }
 
-pub(super) fn defined_twice(what: &str, again: &Name, first: &Name, sources: &Sources) -> Fault {
+pub(crate) fn defined_twice(what: &str, again: &Name, first: &Name, sources: &Sources) -> Fault {
     Fault::new(again.span, format!("{what} `{}` is defined twice", again.text))
         .label(format!("first defined at {}", sources.place(first.span)))
         .help("rename or remove one of the two")

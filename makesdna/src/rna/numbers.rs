@@ -9,6 +9,7 @@ use super::model::{Item, Kind, Property};
 use super::options::{Argument, Options};
 use crate::diagnostic::Fault;
 use crate::expr::cast;
+use crate::layout::defined_twice;
 use crate::source::Span;
 
 /// Each subtype, the kind that it is for, and the unit that it implies.
@@ -199,7 +200,12 @@ impl Checker<'_> {
             property.items.clear();
             for (position, (name, value)) in pairs.iter().enumerate() {
                 if let Some(first) = pairs[..position].iter().find(|pair| pair.0 == *name) {
-                    return Err(self.twice("the item", &file.name(name), &file.name(&first.0)));
+                    return Err(defined_twice(
+                        "the item",
+                        &file.name(name),
+                        &file.name(&first.0),
+                        self.sources,
+                    ));
                 }
                 let source = self.find_item(&value.to_token_stream().to_string().replace(' ', ""));
                 let tooltip = source

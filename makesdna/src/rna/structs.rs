@@ -6,9 +6,8 @@ use super::Checker;
 use super::model::{About, Receiver, Struct};
 use super::options::Options;
 use crate::diagnostic::Fault;
-use crate::layout::{Leaf, StructLayout};
+use crate::layout::{Leaf, StructLayout, defined_twice};
 use crate::scan::rust::File;
-use crate::schema::Name;
 use crate::source::Span;
 
 const OPTIONS: [&str; 2] = ["dna", "base"];
@@ -16,12 +15,6 @@ const OPTIONS: [&str; 2] = ["dna", "base"];
 impl<'a> Checker<'a> {
     pub(super) fn report<T>(&mut self, result: Result<T, Fault>) -> Option<T> {
         result.map_err(|fault| self.faults.push(fault)).ok()
-    }
-
-    pub(super) fn twice(&self, what: &str, again: &Name, first: &Name) -> Fault {
-        Fault::new(again.span, format!("{what} `{}` is defined twice", again.text))
-            .label(format!("first defined at {}", self.sources.place(first.span)))
-            .help("rename or remove one of the two")
     }
 
     /// The position of a stored DNA struct.
@@ -79,7 +72,7 @@ impl<'a> Checker<'a> {
             self.structs.iter().find(|other| other.dna == dna || other.about.name.text == name.text)
         {
             let what = if first.about.name.text == name.text { "struct" } else { "the DNA struct of" };
-            return self.report(Err(self.twice(what, &name, &first.about.name)));
+            return self.report(Err(defined_twice(what, &name, &first.about.name, self.sources)));
         }
         let about =
             About::new(name, &file.doc(&item.attrs), &self.schema.structs[dna].doc.text(self.sources));
@@ -148,10 +141,9 @@ impl<'a> Checker<'a> {
                 .iter()
                 .map(|function| (function.about.name.text.clone(), &function.about.name));
             let mut seen = HashMap::new();
-            let clashes = properties
-                .flatten()
-                .chain(functions)
-                .filter_map(|(text, name)| Some(self.twice("the name", name, seen.insert(text, name)?)));
+            let clashes = properties.flatten().chain(functions).filter_map(|(text, name)| {
+                Some(defined_twice("the name", name, seen.insert(text, name)?, self.sources))
+            });
             let clashes: Vec<_> = clashes.collect();
             self.faults.extend(clashes);
         }

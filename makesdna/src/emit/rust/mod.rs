@@ -176,8 +176,7 @@ pub(super) fn render(dna: &Generated) -> Result<String, Error> {
         }
     };
     print(schema, &mut out)?;
-    let first = dna.tables.structs().len() - dna.layout.stored().count();
-    for ((index, layout), id) in dna.layout.stored().zip(first..) {
+    for ((index, layout), id) in dna.indexed_structs() {
         print(emitter.structure(index, layout, id), &mut out)?;
     }
     for index in 0..dna.schema.enums.len() {
