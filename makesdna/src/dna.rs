@@ -1,14 +1,9 @@
-//! The result of reading a set of headers, and the summary of writing it out.
-
-use std::fmt;
-use std::path::{Path, PathBuf};
+//! Headers that were read and laid out: all that outputs are made from.
 
 use crate::layout::{Layout, StructLayout};
-use crate::rna::Rna;
 use crate::rules::Rules;
 use crate::schema::Schema;
 use crate::source::Sources;
-use crate::{BlenderVersion, Catalog, Diagnostic, Error, Format, Output, emit, output};
 
 /// Everything that the emitters read.
 pub(crate) struct Generated {
@@ -17,7 +12,6 @@ pub(crate) struct Generated {
     pub layout: Layout,
     pub tables: dna_runtime::Schema,
     pub rules: Rules,
-    pub rna: Option<Rna>,
     /// The `#define` lines that the user gave.
     pub defines: String,
 }
@@ -28,146 +22,5 @@ impl Generated {
     pub fn indexed_structs(&self) -> impl Iterator<Item = ((usize, &StructLayout), usize)> + Clone {
         let first = self.tables.structs().len() - self.layout.stored().count();
         self.layout.stored().zip(first..)
-    }
-}
-
-/// Headers that were read and laid out without error. [`Builder::load`](crate::Builder::load) makes one.
-pub struct Dna {
-    generated: Generated,
-    warnings: Vec<Diagnostic>,
-}
-
-impl Dna {
-    pub(crate) fn new(generated: Generated, warnings: Vec<Diagnostic>) -> Self {
-        Self { generated, warnings }
-    }
-
-    /// The tables, as the generated `schema()` will return them.
-    pub fn schema(&self) -> &dna_runtime::Schema {
-        &self.generated.tables
-    }
-
-    /// The tables together with the headers' docs.
-    pub fn catalog(&self) -> Catalog {
-        Catalog::of(&self.generated)
-    }
-
-    /// What looked wrong, but did not stop the run.
-    pub fn warnings(&self) -> &[Diagnostic] {
-        &self.warnings
-    }
-
-    /// The Blender release whose rules were followed, if any.
-    pub fn blender(&self) -> Option<BlenderVersion> {
-        match self.generated.rules {
-            Rules::Blender(release) => Some(release.version),
-            Rules::Native => None,
-        }
-    }
-
-    /// Every file and folder that the result depends on.
-    pub fn inputs(&self) -> &[PathBuf] {
-        &self.generated.sources.watched
-    }
-
-    /// The contents of one output file.
-    pub fn render(&self, output: Output) -> Result<Vec<u8>, Error> {
-        emit::render(&self.generated, output)
-    }
-
-    /// Writes these formats into `folder`, under their usual names.
-    pub fn write(&self, folder: impl AsRef<Path>, formats: &[Format]) -> Result<Summary, Error> {
-        self.write_files(&self.paths(folder.as_ref(), formats))
-    }
-
-    /// Writes each output to its own path: all of them or none, and only those that changed.
-    pub fn write_files(&self, outputs: &[(Output, PathBuf)]) -> Result<Summary, Error> {
-        let files = self.render_files(outputs)?;
-        let changed = output::write_all(&files)?;
-        Ok(Summary {
-            schema: self.schema().clone(),
-            rules: self.generated.rules,
-            rna_counts: self.generated.rna.as_ref().map(Rna::counts),
-            outputs: files.into_iter().map(|file| file.0).zip(changed).collect(),
-            warnings: self.warnings.clone(),
-        })
-    }
-
-    /// The files in `folder` that [`Dna::write`] would change. Nothing is written.
-    pub fn stale(&self, folder: impl AsRef<Path>, formats: &[Format]) -> Result<Vec<PathBuf>, Error> {
-        let files = self.render_files(&self.paths(folder.as_ref(), formats))?;
-        Ok(files.into_iter().filter(|file| !output::is_current(file)).map(|file| file.0).collect())
-    }
-
-    fn paths(&self, folder: &Path, formats: &[Format]) -> Vec<(Output, PathBuf)> {
-        let mut outputs: Vec<_> = formats.iter().flat_map(|format| format.outputs()).copied().collect();
-        outputs.sort();
-        outputs.dedup();
-        outputs.into_iter().map(|output| (output, folder.join(output.file_name()))).collect()
-    }
-
-    fn render_files(&self, outputs: &[(Output, PathBuf)]) -> Result<Vec<output::File>, Error> {
-        outputs.iter().map(|(output, path)| Ok((path.clone(), self.render(*output)?))).collect()
-    }
-}
-
-impl fmt::Debug for Dna {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Dna").field(&**self.schema()).finish()
-    }
-}
-
-/// What a run produced. `Display` gives the counts, the pointer length and the output paths.
-#[derive(Clone, Debug)]
-pub struct Summary {
-    schema: dna_runtime::Schema,
-    rules: Rules,
-    rna_counts: Option<[usize; 3]>,
-    outputs: Vec<(PathBuf, bool)>,
-    warnings: Vec<Diagnostic>,
-}
-
-impl Summary {
-    /// The tables that were generated.
-    pub fn schema(&self) -> &dna_runtime::Schema {
-        &self.schema
-    }
-
-    /// The path of each output.
-    pub fn outputs(&self) -> impl Iterator<Item = &Path> {
-        self.outputs.iter().map(|output| output.0.as_path())
-    }
-
-    /// The outputs that had to be written, because they were missing or had other contents.
-    pub fn changed(&self) -> impl Iterator<Item = &Path> {
-        self.outputs.iter().filter(|output| output.1).map(|output| output.0.as_path())
-    }
-
-    /// What looked wrong, but did not stop the run.
-    pub fn warnings(&self) -> &[Diagnostic] {
-        &self.warnings
-    }
-}
-
-impl fmt::Display for Summary {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let sdna = &self.schema;
-        write!(
-            f,
-            "{} names, {} types, {} structs",
-            sdna.names().len(),
-            sdna.types().len(),
-            sdna.structs().len()
-        )?;
-        write!(f, "; pointer length {}, {}-endian", sdna.pointer_len(), sdna.endian())?;
-        if let Rules::Blender(release) = self.rules {
-            write!(f, "; rules of Blender {}", release.version)?;
-        }
-        if let Some([structs, properties, functions]) = self.rna_counts {
-            write!(f, "\nRNA: {structs} structs, {properties} properties, {functions} functions")?;
-        }
-        self.outputs.iter().try_for_each(|(path, changed)| {
-            write!(f, "\n{} {}", if *changed { "wrote" } else { "unchanged" }, path.display())
-        })
     }
 }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use dna_runtime::internal::NATIVE_TYPES;
 
-use crate::Error;
+use crate::diagnostic::Error;
 
 /// A Blender release, such as `2.77`, `3.6` or `5.2`. `BLENDER_VERSION` numbers such as `306` parse too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,10 +1,8 @@
 //! What the headers declare, with source positions. Both scanners produce this, and nothing is resolved yet.
 
-use dna_runtime::sdna::{PointerKind, Primitive};
-
 use crate::diagnostic::Fault;
-use crate::expr::Expr;
-use crate::source::{FileId, Sources, Span};
+use crate::expr::{Expr, Type};
+use crate::source::{FileId, Span};
 
 #[derive(Default)]
 pub(crate) struct Schema {
@@ -105,44 +103,6 @@ pub(crate) struct Member {
     pub split: bool,
 }
 
-#[derive(Clone, Debug)]
-pub(crate) struct Type {
-    pub base: Base,
-    /// Outermost first: `*a[2]` is an array, then a pointer.
-    pub layers: Vec<Layer<Expr>>,
-    pub span: Span,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) enum Base {
-    Primitive(Primitive),
-    Bool,
-    Void,
-    Named(String),
-    /// An error only once a stored member has this type.
-    Unstorable(Fault),
-    /// No member can have it either, but a cast can.
-    Unportable(SystemInteger, Fault),
-}
-
-/// An integer type whose width the target decides.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum SystemInteger {
-    Long,
-    UnsignedLong,
-    Size,
-    SignedSize,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Layer<Length> {
-    Array(Length),
-    /// A raw pointer does not say what kind it is.
-    Pointer(Option<PointerKind>),
-    /// A function that returns the rest.
-    Function,
-}
-
 pub(crate) struct Enum {
     /// Empty if it only defines constants.
     pub name: Name,
@@ -202,31 +162,4 @@ pub(crate) struct Opaque {
     pub stored_as: Option<String>,
     /// Why it cannot be embedded, or `None` for a forward declaration.
     pub reason: Option<&'static str>,
-}
-
-impl Type {
-    pub fn plain(base: Base, span: Span) -> Self {
-        Self { base, layers: Vec::new(), span }
-    }
-
-    pub fn unstorable(span: Span, message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self::plain(Base::Unstorable(Fault::new(span, message).help(help)), span)
-    }
-
-    /// The same type inside one more layer.
-    pub fn within(mut self, layer: Layer<Expr>) -> Self {
-        self.layers.insert(0, layer);
-        self
-    }
-}
-
-impl Doc {
-    /// The text without comment markers. Lines are separated by `\n`.
-    pub fn text(&self, sources: &Sources) -> String {
-        match self {
-            Self::None => String::new(),
-            Self::Text(text) => text.clone(),
-            Self::Comment(declaration) => crate::scan::c::doc_text(*declaration, sources),
-        }
-    }
 }

@@ -6,8 +6,16 @@ use std::str::FromStr;
 use dna_runtime::sdna::Primitive;
 use dna_runtime::{Endian, PointerSize};
 
-use crate::Error;
-use crate::schema::SystemInteger;
+use crate::diagnostic::Error;
+
+/// An integer type whose width the target decides.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum SystemInteger {
+    Long,
+    UnsignedLong,
+    Size,
+    SignedSize,
+}
 
 /// A pointer size and a byte order, and the system whose predefined C macros headers see.
 ///

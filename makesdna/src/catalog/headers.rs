@@ -8,8 +8,8 @@ use dna_runtime::sdna::{Enum, Member, PointerKind, Primitive, Struct};
 
 use super::Catalog;
 use super::values::Tree;
-use crate::Error;
-use crate::emit::names::{Unique, c_name, rust_type, rust_value};
+use crate::diagnostic::Error;
+use crate::emit::names::{Unique, c_name, c_primitive, rust_type, rust_value};
 
 /// The language of a header.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,15 +19,6 @@ pub enum Language {
     Rust,
     /// A `.h` header. Plain C cannot say defaults, enum items or kinds of pointer, so it has none.
     C,
-}
-
-pub(crate) fn c_primitive(primitive: Primitive) -> &'static str {
-    match primitive {
-        Primitive::U8 => "uint8_t",
-        Primitive::U16 => "uint16_t",
-        Primitive::U32 => "uint32_t",
-        other => other.name(),
-    }
 }
 
 struct Writer<'a> {

@@ -9,8 +9,7 @@ use jzon::{JsonValue, object};
 
 use super::Catalog;
 use super::values::{Tree, integer_to_json, number_from_json, write_json};
-use crate::Error;
-use crate::diagnostic::Fault;
+use crate::diagnostic::{Error, Fault};
 
 const FORMAT: u8 = 1;
 const POINTER_KINDS: [(PointerKind, &str); 3] =

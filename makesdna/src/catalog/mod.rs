@@ -11,7 +11,6 @@ use dna_runtime::{Schema, Sdna};
 
 use crate::dna::Generated;
 pub use headers::Language;
-pub(crate) use headers::c_primitive;
 
 /// A schema with its docs. It can be written as `dna.json` or as headers again.
 ///

@@ -5,7 +5,7 @@ use std::path::Path;
 use dna_runtime::Sdna;
 
 use super::Diff;
-use crate::Catalog;
+use crate::catalog::Catalog;
 use crate::diagnostic::Fault;
 use crate::schema::Schema;
 use crate::source::{Sources, Span};

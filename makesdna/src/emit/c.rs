@@ -17,14 +17,14 @@ fn nameable(dna: &Generated) -> impl Iterator<Item = (usize, &str, &str)> + Clon
     })
 }
 
-pub(super) fn include(dna: &Generated, header: &Header, out: &mut String) {
+pub(crate) fn include(dna: &Generated, header: &Header, out: &mut String) {
     // The generated file lies in another folder than the one that a relative path starts from.
     let path: &Path = &dna.sources.file(header.file).path;
     let absolute = std::path::absolute(path).unwrap_or_else(|_| path.into());
     _ = writeln!(out, "#include \"{}\"", absolute.display().to_string().replace('\\', "/"));
 }
 
-pub(super) fn dna_str(dna: &Generated) -> String {
+pub(crate) fn dna_str(dna: &Generated) -> String {
     let bytes = dna.tables.to_bytes();
     let opening = format!(
         "/* {NOTICE} */\n\n\
@@ -59,7 +59,7 @@ fn push_decimal_lines(bytes: &[u8], out: &mut Vec<u8>) {
     }
 }
 
-pub(super) fn type_offsets(dna: &Generated) -> String {
+pub(crate) fn type_offsets(dna: &Generated) -> String {
     let mut out = format!(
         "/* {NOTICE} */\n#pragma once\n\n#define SDNA_TYPE_FROM_STRUCT(id) _SDNA_TYPE_##id\n\nenum {{\n"
     );
@@ -69,7 +69,7 @@ pub(super) fn type_offsets(dna: &Generated) -> String {
     out + &format!("  SDNA_TYPE_MAX = {},\n}};\n", dna.tables.structs().len())
 }
 
-pub(super) fn struct_ids(dna: &Generated) -> String {
+pub(crate) fn struct_ids(dna: &Generated) -> String {
     let mut out = format!("/* {NOTICE} */\n\n");
     for (_, namespace, name) in nameable(dna) {
         _ = match namespace.strip_suffix("::") {
@@ -85,7 +85,7 @@ pub(super) fn struct_ids(dna: &Generated) -> String {
     out + &format!("\nint sdna_struct_id_get_max() {{ return {last}; }}\n\n}}\n")
 }
 
-pub(super) fn defaults(dna: &Generated) -> String {
+pub(crate) fn defaults(dna: &Generated) -> String {
     let mut out =
         format!("/* {NOTICE} */\n\n#define DNA_DEPRECATED_ALLOW\n#define DNA_NO_EXTERNAL_CONSTRUCTORS\n");
     dna.schema

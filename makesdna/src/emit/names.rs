@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use dna_runtime::sdna::Primitive;
+
 const RUST_KEYWORDS: &[&str] = &[
     "abstract", "as", "async", "await", "become", "box", "break", "const", "continue", "do", "dyn", "else",
     "enum", "extern", "false", "final", "fn", "for", "gen", "if", "impl", "in", "let", "loop", "macro",
@@ -85,7 +87,7 @@ pub(crate) fn rust_value(name: &str) -> String {
 
 /// A type in Rust. It must not hide a primitive.
 pub(crate) fn rust_type(name: &str) -> String {
-    let is_primitive = dna_runtime::sdna::Primitive::from_rust_name(name).is_some()
+    let is_primitive = Primitive::from_rust_name(name).is_some()
         || matches!(name, "bool" | "char" | "str" | "usize" | "isize" | "u128" | "i128");
     if is_primitive { format!("{name}_") } else { rust_value(name) }
 }
@@ -112,5 +114,14 @@ impl Unique {
 
     pub fn has(&self, name: &str) -> bool {
         self.0.contains(name)
+    }
+}
+
+pub(crate) fn c_primitive(primitive: Primitive) -> &'static str {
+    match primitive {
+        Primitive::U8 => "uint8_t",
+        Primitive::U16 => "uint16_t",
+        Primitive::U32 => "uint32_t",
+        other => other.name(),
     }
 }

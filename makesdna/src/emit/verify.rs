@@ -6,13 +6,13 @@ use std::fmt::Write;
 
 use dna_runtime::internal::Number;
 
-use super::names::c_name;
+use super::names::{c_name, c_primitive};
 use super::{NOTICE, c};
-use crate::catalog::c_primitive;
 use crate::dna::Generated;
+use crate::expr::Layer;
 use crate::hash::{HashMap, HashSet};
 use crate::layout::{ConstantValue, Leaf, Resolved, StructLayout, push_decimal};
-use crate::schema::{CName, Layer};
+use crate::schema::CName;
 use crate::source::FileId;
 
 const CHECKS: &str = r#"
@@ -34,7 +34,7 @@ struct Writer<'a> {
     by_file: HashMap<FileId, Vec<usize>>,
 }
 
-pub(super) fn render(dna: &Generated) -> String {
+pub(crate) fn render(dna: &Generated) -> String {
     let lines: usize = dna.layout.stored().map(|(_, layout)| layout.fields.len() + 1).sum();
     let mut out = String::with_capacity(56 * lines + (1 << 14));
     _ = write!(

@@ -3,9 +3,8 @@
 use dna_runtime::internal::Number;
 use dna_runtime::sdna::Primitive;
 
-use super::{Binary, Environment, Expr, ExprKind, Language, NumberType, Unary, Value, is_true};
+use super::{Base, Binary, Environment, Expr, ExprKind, Language, NumberType, Type, Unary, Value, is_true};
 use crate::diagnostic::Fault;
-use crate::schema::{Base, Type};
 
 /// What Rust takes an integer for when nothing says.
 const FALLBACK: NumberType = NumberType::Of(Primitive::I32);

@@ -3,15 +3,16 @@
 mod arithmetic;
 mod evaluate;
 mod standard;
+mod types;
 
 use dna_runtime::internal::Number;
 use dna_runtime::sdna::Primitive;
 
 use crate::diagnostic::Fault;
-use crate::schema::Type;
 use crate::source::Span;
 pub(crate) use arithmetic::{NumberType, Value, cast, is_true};
 pub(crate) use standard::{standard_constant, standard_value};
+pub(crate) use types::{Base, Layer, Type};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Expr {

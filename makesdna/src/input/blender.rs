@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::Entry;
+use crate::lexer::{Kind, tokenize};
 use crate::rules::Release;
-use crate::scan::c::lexer::{Kind, tokenize};
 use crate::source::{Sources, Span, read_text};
 
 fn read_first(folder: &Path, names: &[&str]) -> Option<String> {

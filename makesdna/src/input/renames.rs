@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::Entry;
 use crate::diagnostic::Fault;
-use crate::scan::c::lexer::{Kind, Token, tokenize};
+use crate::lexer::{Kind, Token, tokenize};
 use crate::schema::{Name, Schema};
 use crate::source::Sources;
 

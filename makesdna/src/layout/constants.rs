@@ -7,9 +7,10 @@ use super::lookup::ValueName;
 use super::scope::TypeName;
 use super::{ConstantValue, Leaf, Memo, Resolver};
 use crate::diagnostic::Fault;
-use crate::expr::{self, Environment, ExprKind, Measured, NumberType, Value};
-use crate::schema::{Base, ConstantType, SystemInteger, Type};
+use crate::expr::{self, Base, Environment, ExprKind, Measured, NumberType, Type, Value};
+use crate::schema::ConstantType;
 use crate::source::Span;
+use crate::target::SystemInteger;
 
 impl Environment for Resolver<'_> {
     fn constant(&mut self, name: &str, span: Span) -> Result<Number, Fault> {

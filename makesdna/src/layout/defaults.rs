@@ -6,8 +6,8 @@ use dna_runtime::sdna::Primitive;
 use super::lookup::ValueName;
 use super::{Leaf, Resolved, Resolver};
 use crate::diagnostic::Fault;
-use crate::expr::{self, Expr, ExprKind, Fill, Language, NumberType, Unary, Value};
-use crate::schema::{Layer, Struct};
+use crate::expr::{self, Expr, ExprKind, Fill, Language, Layer, NumberType, Unary, Value};
+use crate::schema::Struct;
 
 /// Whether a negative value may stand for the bits of an unsigned member.
 #[derive(Clone, Copy, PartialEq, Eq)]

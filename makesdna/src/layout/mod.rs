@@ -15,10 +15,10 @@ use dna_runtime::internal::Number;
 use dna_runtime::sdna::{PointerKind, Primitive};
 
 use crate::diagnostic::Fault;
-use crate::expr::Value;
+use crate::expr::{Layer, Value};
 use crate::input::Renames;
 use crate::rules::Rules;
-use crate::schema::{CName, Layer, Schema};
+use crate::schema::{CName, Schema};
 use crate::source::Sources;
 use crate::target::Target;
 use lookup::Values;

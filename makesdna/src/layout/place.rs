@@ -9,8 +9,9 @@ use dna_runtime::sdna::Primitive;
 use super::scope::defined_twice;
 use super::{Field, Leaf, Memo, Padding, Resolved, Resolver, StructLayout};
 use crate::diagnostic::Fault;
+use crate::expr::Layer;
 use crate::hash::{HashMap, HashSet};
-use crate::schema::{CName, Layer, Struct};
+use crate::schema::{CName, Struct};
 use crate::source::{Span, room_for};
 
 const MAX_SIZE: usize = u16::MAX as usize;

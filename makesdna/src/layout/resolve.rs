@@ -6,9 +6,9 @@ use dna_runtime::sdna::Primitive;
 use super::scope::TypeName;
 use super::{Leaf, Resolved, Resolver};
 use crate::diagnostic::Fault;
-use crate::expr::{Environment, Expr, NumberType};
+use crate::expr::{Base, Environment, Expr, Layer, NumberType, Type};
 use crate::rules::Rules;
-use crate::schema::{Base, EnumStorage, Layer, Type};
+use crate::schema::EnumStorage;
 use crate::source::Span;
 
 /// How many constants or aliases may each be defined by a later one.

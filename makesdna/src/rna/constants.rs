@@ -4,10 +4,9 @@ use dna_runtime::internal::Number;
 
 use super::Checker;
 use crate::diagnostic::Fault;
-use crate::expr::{self, Environment};
+use crate::expr::{self, Base, Environment, Type};
 use crate::layout::{ConstantValue, Leaf, Resolved};
 use crate::scan::rust::File;
-use crate::schema::{Base, Type};
 use crate::source::Span;
 
 impl Checker<'_> {

@@ -6,9 +6,9 @@ use super::Checker;
 use super::model::{About, Behind, Kind, Property};
 use super::options::Options;
 use crate::diagnostic::Fault;
+use crate::expr::Layer;
 use crate::layout::{Leaf, Resolved};
 use crate::scan::rust::File;
-use crate::schema::Layer;
 use crate::source::Span;
 
 const OPTIONS: [&str; 14] = [

@@ -1,6 +1,6 @@
 //! Reads headers of both languages into one [`Schema`].
 
-pub(crate) mod c;
+mod c;
 pub(crate) mod rust;
 
 use std::collections::HashMap;
@@ -11,9 +11,9 @@ use dna_runtime::sdna::Primitive;
 use crate::diagnostic::Fault;
 use crate::input::{Entry, Syntax};
 use crate::rules::Rules;
-use crate::schema::{CName, Header, Schema, Struct, SystemInteger};
+use crate::schema::{CName, Doc, Header, Schema, Struct};
 use crate::source::{FileId, Sources};
-use crate::target::Target;
+use crate::target::{SystemInteger, Target};
 
 /// Readers take the pointer size from `ListBase`, so native tables always have one.
 const LIST_BASE: &str = "/// The two ends of a doubly linked list.
@@ -154,4 +154,15 @@ pub(crate) fn scan(
         schema.structs.sort_by_cached_key(|entry| position(entry.name.span.file));
     }
     schema
+}
+
+impl Doc {
+    /// The text without comment markers. Lines are separated by `\n`.
+    pub fn text(&self, sources: &Sources) -> String {
+        match self {
+            Self::None => String::new(),
+            Self::Text(text) => text.clone(),
+            Self::Comment(declaration) => c::comments::doc_text(*declaration, sources),
+        }
+    }
 }

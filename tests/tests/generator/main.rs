@@ -9,6 +9,7 @@ mod decoding;
 mod diagnostics;
 mod generated_code;
 mod inputs;
+mod module_order;
 
 use dna_runtime::{Endian, PointerSize, Sdna};
 use makesdna::{Builder, Dna, Target};

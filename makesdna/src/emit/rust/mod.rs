@@ -11,7 +11,7 @@ use quote::quote;
 
 use super::NOTICE;
 use super::names::{Unique, rust_type, rust_value};
-use crate::Error;
+use crate::diagnostic::Error;
 use crate::dna::Generated;
 use crate::layout::Leaf;
 use crate::schema::Doc;
@@ -155,7 +155,7 @@ impl<'a> Emitter<'a> {
     }
 }
 
-pub(super) fn render(dna: &Generated) -> Result<String, Error> {
+pub(crate) fn render(dna: &Generated) -> Result<String, Error> {
     let mut emitter = Emitter::new(dna);
     let (dna_str, notes) = (dna.tables.to_bytes(), dna.tables.encode_notes());
     let fingerprint = dna_runtime::Schema::fingerprint_of(&dna_str, &notes);

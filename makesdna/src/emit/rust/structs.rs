@@ -5,8 +5,9 @@ use quote::{format_ident, quote};
 
 use super::{Emitter, ident, number};
 use crate::emit::names::{Unique, rust_value};
+use crate::expr::Layer;
 use crate::layout::{Field, StructLayout};
-use crate::schema::{Layer, Struct};
+use crate::schema::Struct;
 
 /// The paths of pass-through derives, without those in `built_in`.
 pub(super) fn derives(paths: &[String], built_in: &[&str]) -> Vec<TokenStream> {

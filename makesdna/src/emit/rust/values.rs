@@ -7,8 +7,8 @@ use quote::{ToTokens, format_ident, quote};
 
 use super::{Emitter, ident, number};
 use crate::emit::names::rust_value;
+use crate::expr::Layer;
 use crate::layout::{ConstantValue, Leaf, Resolved, StructLayout};
-use crate::schema::Layer;
 
 pub(crate) fn literal(value: Number, ty: Primitive) -> TokenStream {
     let name = format_ident!("{}", ty.rust_name());

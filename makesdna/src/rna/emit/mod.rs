@@ -13,7 +13,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 use super::model::{Kind, Property, Rna, Struct};
-use crate::Error;
+use crate::diagnostic::Error;
 use crate::dna::Generated;
 use crate::emit::NOTICE;
 use crate::emit::names::{Unique, rust_value};

@@ -1,6 +1,6 @@
 //! Finds the comment that documents a declaration. Most outputs need no docs, so this runs on demand.
 
-use super::lexer;
+use crate::lexer;
 use crate::source::{Sources, Span};
 
 /// The comment after `declaration` on its line, or else the comments on the lines directly above it.

@@ -3,14 +3,13 @@
 use dna_runtime::internal::Number;
 
 use super::cursor::Parser;
-use super::lexer::{Kind, Token};
 use super::macros::Macros;
 use super::preprocess::beside;
 use super::system;
 use crate::diagnostic::Fault;
-use crate::expr::{self, Environment, Language};
+use crate::expr::{self, Environment, Language, Type};
+use crate::lexer::{Kind, Token};
 use crate::scan::Scan;
-use crate::schema::Type;
 use crate::source::Span;
 
 /// `line` is what follows the `#`.

@@ -1,9 +1,9 @@
 //! C++ constructors, as far as a member's default can call one.
 
 use super::cursor::Parser;
-use super::lexer::{Kind, Token};
-use crate::expr::{Expr, ExprKind, Fill};
-use crate::schema::{Base, Struct};
+use crate::expr::{Base, Expr, ExprKind, Fill};
+use crate::lexer::{Kind, Token};
+use crate::schema::Struct;
 
 impl Parser<'_, '_, '_> {
     /// Whether a constructor starts here. Notes what it does with its parameters, and moves nowhere.

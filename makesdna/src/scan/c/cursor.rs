@@ -1,8 +1,8 @@
 //! The parser's state, and moving through tokens.
 
-use super::lexer::{Kind, Token};
 use crate::diagnostic::Fault;
 use crate::expr::Language;
+use crate::lexer::{Kind, Token};
 use crate::scan::Scan;
 use crate::schema::Doc;
 use crate::source::Span;

@@ -1,11 +1,10 @@
 //! The stars, name, brackets and parentheses of one declared thing.
 
 use super::cursor::{Parse, Parser};
-use super::lexer::{Kind, Token};
 use super::specifier::Attributes;
 use crate::diagnostic::Fault;
-use crate::expr::{Expr, ExprKind};
-use crate::schema::{Layer, Type};
+use crate::expr::{Expr, ExprKind, Layer, Type};
+use crate::lexer::{Kind, Token};
 
 pub(super) struct Declarator<'s> {
     pub name: Option<Token<'s>>,

@@ -3,12 +3,11 @@
 use dna_runtime::sdna::Primitive;
 
 use super::cursor::{Parse, Parser};
-use super::lexer::Kind;
 use super::specifier::Attributes;
 use super::{literal, specifier};
 use crate::diagnostic::Fault;
-use crate::expr::{Binary, Expr, ExprKind, Fill, Language, Measured, NumberType, Unary};
-use crate::schema::{Base, Layer, Type};
+use crate::expr::{Base, Binary, Expr, ExprKind, Fill, Language, Layer, Measured, NumberType, Type, Unary};
+use crate::lexer::Kind;
 use crate::source::Span;
 
 impl Parser<'_, '_, '_> {

@@ -1,12 +1,12 @@
 //! The top level of a header: finds the declarations that matter and passes over the rest.
 
 use super::cursor::{Parse, Parser};
-use super::lexer::Kind;
 use super::specifier::{Attributes, Defined};
 use super::structs::unknown_macro;
 use crate::diagnostic::Fault;
-use crate::expr::{Expr, ExprKind};
-use crate::schema::{Alias, Base, CName, Constant, ConstantType, Doc, Opaque, Region, RegionKind, Type};
+use crate::expr::{Base, Expr, ExprKind, Type};
+use crate::lexer::Kind;
+use crate::schema::{Alias, CName, Constant, ConstantType, Doc, Opaque, Region, RegionKind};
 use crate::source::Span;
 
 impl Parser<'_, '_, '_> {

@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use super::Keeper;
-use super::lexer::{Kind, Token, tokenize};
 use crate::diagnostic::Fault;
 use crate::hash::HashMap;
+use crate::lexer::{Kind, Token, tokenize};
 use crate::rules::Rules;
 
 /// How many tokens macros may produce in one run. Nested macros can double at every level.

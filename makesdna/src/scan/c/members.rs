@@ -2,13 +2,13 @@
 
 use super::cursor::{Parse, Parser};
 use super::declarator::Declarator;
-use super::lexer::{Kind, Token};
 use super::specifier::{Attributes, Defined};
 use super::structs::{SKIP_HELP, unknown_macro};
 use crate::diagnostic::Fault;
-use crate::expr::{Expr, ExprKind, Unary};
+use crate::expr::{Base, Expr, ExprKind, Layer, Unary};
+use crate::lexer::{Kind, Token};
 use crate::rules::Rules;
-use crate::schema::{Base, CName, Doc, Layer, Member, Name, Struct};
+use crate::schema::{CName, Doc, Member, Name, Struct};
 use crate::source::{Span, room_for};
 
 impl Parser<'_, '_, '_> {

@@ -1,13 +1,12 @@
 //! The C scanner: lexer, preprocessor and parser.
 
-mod comments;
+pub(super) mod comments;
 mod condition;
 mod constructor;
 mod cursor;
 mod declarator;
 mod expression;
 mod items;
-pub(crate) mod lexer;
 mod literal;
 mod macros;
 mod members;
@@ -23,11 +22,10 @@ use std::sync::Arc;
 
 use super::Scan;
 use crate::input::Syntax;
+use crate::lexer::Token;
 use crate::schema::{Constant, ConstantType, Doc};
 use crate::source::FileId;
-pub(crate) use comments::doc_text;
 use cursor::Parser;
-use lexer::Token;
 use preprocess::Preprocessor;
 
 /// Keeps text alive while tokens borrow from it, however many files are included on the way.

@@ -3,8 +3,8 @@
 use dna_runtime::internal::Number;
 use dna_runtime::sdna::Primitive;
 
-use super::lexer::{Kind, Token};
 use crate::diagnostic::Fault;
+use crate::lexer::{Kind, Token};
 use crate::source::Span;
 
 #[derive(Default)]

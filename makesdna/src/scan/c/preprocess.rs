@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::lexer::{Kind, Lexer, Token, tokenize};
 use super::macros::Macros;
 use super::pack::Packing;
 use super::{Keeper, condition, system};
 use crate::diagnostic::Fault;
 use crate::input::Syntax;
+use crate::lexer::{Kind, Lexer, Token, tokenize};
 use crate::scan::Scan;
 use crate::source::{FileId, Span};
 

@@ -3,10 +3,11 @@
 use dna_runtime::sdna::Primitive;
 
 use super::cursor::{Parse, Parser};
-use super::lexer::{Kind, Token};
 use crate::diagnostic::Fault;
-use crate::schema::{Base, SystemInteger, Type};
+use crate::expr::{Base, Type};
+use crate::lexer::{Kind, Token};
 use crate::source::Span;
+use crate::target::SystemInteger;
 
 /// The base type of a declaration.
 pub(super) struct Specifier {

@@ -1,12 +1,11 @@
 //! The bodies of structs and enums.
 
 use super::cursor::{Parse, Parser};
-use super::lexer::{Kind, Token};
 use super::specifier::{Attributes, Defined};
 use crate::diagnostic::Fault;
-use crate::schema::{
-    Base, CName, Doc, Enum, EnumItem, EnumStorage, Name, Opaque, Region, RegionKind, Struct,
-};
+use crate::expr::Base;
+use crate::lexer::{Kind, Token};
+use crate::schema::{CName, Doc, Enum, EnumItem, EnumStorage, Name, Opaque, Region, RegionKind, Struct};
 use crate::source::Span;
 
 pub(super) const SKIP_HELP: &str = "to leave it out of the DNA, put two lines holding only `#` before it";

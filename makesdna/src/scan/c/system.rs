@@ -2,8 +2,7 @@
 
 use dna_runtime::Endian;
 
-use crate::schema::SystemInteger;
-use crate::target::Target;
+use crate::target::{SystemInteger, Target};
 
 /// Macros that are defined together.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

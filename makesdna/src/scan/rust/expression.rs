@@ -7,8 +7,7 @@ use syn::ext::IdentExt;
 use syn::{GenericArgument, Lit, PathArguments, UnOp};
 
 use super::File;
-use crate::expr::{Binary, Expr, ExprKind, Fill, Measured, NumberType, Unary};
-use crate::schema::Base;
+use crate::expr::{Base, Binary, Expr, ExprKind, Fill, Measured, NumberType, Unary};
 
 /// The last two segments: `consts::PI` for `std::f32::consts::PI`.
 pub(super) fn path_name(path: &syn::Path) -> String {

@@ -5,9 +5,9 @@ use syn::{Fields, Item};
 use super::File;
 use super::attributes::Attributes;
 use crate::diagnostic::Fault;
+use crate::expr::{Base, Type};
 use crate::schema::{
-    Alias, Base, Constant, ConstantType, Enum, EnumItem, EnumStorage, Member, Name, Opaque, Schema, Struct,
-    Type,
+    Alias, Constant, ConstantType, Enum, EnumItem, EnumStorage, Member, Name, Opaque, Schema, Struct,
 };
 
 pub(super) struct Items<'a> {

@@ -5,9 +5,9 @@ use syn::{GenericArgument, PathArguments};
 
 use super::File;
 use crate::diagnostic::Fault;
-use crate::expr::{Expr, ExprKind};
-use crate::schema::{Base, Layer, SystemInteger, Type};
+use crate::expr::{Base, Expr, ExprKind, Layer, Type};
 use crate::source::Span;
+use crate::target::SystemInteger;
 
 impl File {
     pub fn ty(self, ty: &syn::Type) -> Type {

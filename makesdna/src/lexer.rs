@@ -71,14 +71,14 @@ pub(crate) fn tokenize(text: &str, file: FileId) -> Lexed<'_> {
 }
 
 /// Where each comment is.
-pub(super) fn comments(text: &str, file: FileId) -> Vec<Span> {
+pub(crate) fn comments(text: &str, file: FileId) -> Vec<Span> {
     let mut lexer = Lexer { comments: Some(Vec::new()), ..Lexer::new(text, file) };
     lexer.by_ref().for_each(drop);
     lexer.comments.unwrap_or_default()
 }
 
 /// Gives one token at a time, so that no header's tokens are stored twice.
-pub(super) struct Lexer<'s> {
+pub(crate) struct Lexer<'s> {
     text: &'s str,
     file: FileId,
     at: usize,

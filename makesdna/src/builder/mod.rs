@@ -1,17 +1,26 @@
 //! The entry point: settings, and the pipeline that they drive.
 
+mod files;
+mod formats;
+mod loaded;
+mod trace;
+
 use std::env;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use crate::diagnostic::Fault;
+use crate::diagnostic::{Error, Fault};
+use crate::diff::Diff;
 use crate::dna::Generated;
 use crate::input::{Input, Inputs, Renames};
 use crate::layout::{self, Layout, Padding, Settings};
-use crate::rules::{Release, Rules};
+use crate::rules::{BlenderVersion, Release, Rules};
+use crate::scan;
 use crate::source::Sources;
-use crate::trace::Trace;
-use crate::{BlenderVersion, Diff, Dna, Error, Format, Summary, Target, output, scan};
+use crate::target::Target;
+pub use formats::{Format, Output};
+pub use loaded::{Dna, Summary};
+use trace::Trace;
 
 /// Parsers and the layout recurse to their stated limits, which needs more stack than a thread usually has.
 const STACK_BYTES: usize = 128 << 20;
@@ -175,7 +184,7 @@ impl Builder {
         }
         if let Some(folder) = self.resolved_out_dir().filter(|_| !trace.is_empty()) {
             let log = folder.join("debugSDNA.log");
-            output::write_all(&[(log.clone(), trace.into())])?;
+            files::write_all(&[(log.clone(), trace.into())])?;
             println!("cargo:warning=the debugSDNA trace is in {}", log.display());
         }
         result
@@ -238,7 +247,8 @@ impl Builder {
         let warnings = outcome?;
         let tables = sdna.ok_or_else(|| Error::new("the headers give no tables"))?.into();
         Ok(Dna::new(
-            Generated { sources, schema, layout, tables, rules, rna, defines: self.defines.clone() },
+            Generated { sources, schema, layout, tables, rules, defines: self.defines.clone() },
+            rna,
             warnings,
         ))
     }
@@ -274,7 +284,7 @@ fn in_build_script() -> bool {
 }
 
 /// Runs `work` on a thread of its own, which also frees syn's record of the files that it parsed.
-pub(crate) fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Error> {
+fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Error> {
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
         let thread = thread.map_err(|cause| Error::new(format!("cannot start a thread: {cause}")))?;

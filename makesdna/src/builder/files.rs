@@ -3,8 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::Error;
-use crate::diagnostic::Fault;
+use crate::diagnostic::{Error, Fault};
 
 /// A file's path and its new contents.
 pub(crate) type File = (PathBuf, Vec<u8>);
