@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
+use crate::hash::HashSet;
 use crate::source::{Sources, Span};
 
 /// How much of a long line is shown on each side of the fault.
@@ -23,13 +24,38 @@ struct Parts {
     message: String,
     label: String,
     help: String,
-    is_warning: bool,
+    severity: Severity,
+    /// It has one cause with every other of its message, so only the first of those is shown.
+    is_shared: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Severity {
+    Error,
+    /// An error that the header's own compiler would report too.
+    Mistake,
+    /// A warning that a layout rests on something that was not read or is not known.
+    Guess,
+    Warning,
 }
 
 impl Fault {
     pub fn new(span: impl Into<Option<Span>>, message: impl Into<String>) -> Self {
         let (label, help) = Default::default();
-        Self(Box::new(Parts { span: span.into(), message: message.into(), label, help, is_warning: false }))
+        Self(Box::new(Parts {
+            span: span.into(),
+            message: message.into(),
+            label,
+            help,
+            severity: Severity::Error,
+            is_shared: false,
+        }))
+    }
+
+    /// Gives it this place if its own is empty, as that of an error at the end of the input is.
+    pub fn or_at(mut self, span: Span) -> Self {
+        self.0.span = self.0.span.filter(|own| own.start < own.end).or(Some(span));
+        self
     }
 
     pub fn label(mut self, label: impl Into<String>) -> Self {
@@ -55,13 +81,39 @@ impl Fault {
         }
     }
 
-    pub fn warning(mut self) -> Self {
-        self.0.is_warning = true;
+    fn with(mut self, severity: Severity) -> Self {
+        self.0.severity = severity;
         self
     }
 
+    pub fn warning(self) -> Self {
+        self.with(Severity::Warning)
+    }
+
+    pub fn guess(self) -> Self {
+        self.with(Severity::Guess).shared()
+    }
+
+    pub fn mistake(self) -> Self {
+        self.with(Severity::Mistake)
+    }
+
+    pub fn shared(mut self) -> Self {
+        self.0.is_shared = true;
+        self
+    }
+
+    /// What it is under `--strict`.
+    pub fn without_guessing(self) -> Self {
+        if self.0.severity == Severity::Guess { self.with(Severity::Error) } else { self }
+    }
+
     pub fn is_warning(&self) -> bool {
-        self.0.is_warning
+        self.0.severity >= Severity::Guess
+    }
+
+    pub fn is_mistake(&self) -> bool {
+        self.0.severity == Severity::Mistake
     }
 
     pub fn locate(self, sources: &Sources) -> Diagnostic {
@@ -113,7 +165,7 @@ impl Diagnostic {
 
     /// Whether the run could go on regardless.
     pub fn is_warning(&self) -> bool {
-        self.parts.is_warning
+        self.parts.severity >= Severity::Guess
     }
 
     /// The text that `Display` gives, with ANSI colours.
@@ -162,6 +214,8 @@ impl Error {
     pub(crate) fn sort(mut faults: Vec<Fault>, sources: &Sources) -> Result<Vec<Diagnostic>, Self> {
         faults.sort();
         faults.dedup();
+        let mut causes = HashSet::default();
+        faults.retain(|fault| !fault.0.is_shared || causes.insert(fault.0.message.clone()));
         if faults.len() > MAX_DIAGNOSTICS {
             // Errors go first, so that no number of warnings hides a failure.
             faults.sort_by_key(Fault::is_warning);

@@ -32,7 +32,7 @@ mod schema;
 mod source;
 mod target;
 
-pub use builder::{Builder, Dna, Format, Output, Summary};
+pub use builder::{Builder, Console, Dna, Format, Output, Summary};
 pub use catalog::{Catalog, Language};
 pub use diagnostic::{Diagnostic, Error};
 pub use diff::{Change, ChangeKind, Diff};

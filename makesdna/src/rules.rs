@@ -62,6 +62,16 @@ pub(crate) struct Release {
     pub maps_stdint: bool,
     /// Enums and `float3` are stored as their numbers, even behind a pointer.
     pub maps_cxx_types: bool,
+    /// A misaligned member fails the build, and is not only reported.
+    pub checks_alignment: bool,
+    /// Members are checked for 4-byte and for 8-byte pointers, whichever the build has.
+    pub checks_both_sizes: bool,
+    /// So is the end of each struct, against its widest member.
+    pub checks_struct_ends: bool,
+    /// Padding must be called `_pad`, and nothing else may start with `_`.
+    pub checks_names: bool,
+    /// `dna_defaults.cc` has a pointer to each member.
+    pub has_member_defaults: bool,
 }
 
 impl Release {
@@ -76,6 +86,11 @@ impl Release {
             has_raw_data: version.0 >= 403,
             maps_stdint: version.0 >= 300,
             maps_cxx_types: version.0 > 502,
+            checks_alignment: version.0 >= 250,
+            checks_both_sizes: version.0 >= 283,
+            checks_struct_ends: version.0 >= 300,
+            checks_names: version.0 >= 280,
+            has_member_defaults: version.0 > 502,
         }
     }
 }

@@ -11,7 +11,7 @@ const MAX_SOURCE_BYTES: u64 = 64 << 20;
 pub(crate) struct FileId(u32);
 
 /// A range of bytes in one input file.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Span {
     pub file: FileId,
     pub start: u32,
@@ -19,6 +19,9 @@ pub(crate) struct Span {
 }
 
 impl Span {
+    /// It is in no file.
+    pub const NOWHERE: Self = Self { file: FileId(u32::MAX), start: 0, end: 0 };
+
     pub fn new(file: FileId, range: std::ops::Range<usize>) -> Self {
         Self { file, start: range.start as u32, end: range.end as u32 }
     }
@@ -56,8 +59,10 @@ impl SourceFile {
 #[derive(Default)]
 pub(crate) struct Sources {
     files: Vec<SourceFile>,
-    /// Every path whose change, arrival or removal would change the result.
+    /// Every path whose change or removal would change the result.
     pub watched: Vec<PathBuf>,
+    /// The files that were looked for and are not there.
+    pub missing: Vec<PathBuf>,
 }
 
 impl Sources {

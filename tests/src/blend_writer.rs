@@ -14,7 +14,7 @@ struct Object {
 };
 struct Modifier { struct Modifier *next, *prev; char name[4]; int level; };
 struct MVert { float co[3]; short no[2]; };
-struct Mesh { ID id; struct MVert *mvert; int totvert, pad; };";
+struct Mesh { ID id; struct MVert *mvert; int totvert, spare; };";
 
 /// The form of a file's headers.
 #[derive(Clone, Copy, Debug)]

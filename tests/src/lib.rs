@@ -1,6 +1,7 @@
 //! What the tests share: generated schemas, and ways to build inputs.
 
 pub mod blend_writer;
+pub mod c_oracle;
 pub mod conformance;
 pub mod fuzz;
 pub mod outside;

@@ -8,11 +8,12 @@ use sha2::{Digest, Sha256};
 use crate::{Failure, Outcome, cargo};
 
 /// What Blender's own generator emits, little-endian. `docs/blender-generator.md` names the trees.
-const KNOWN: [(&str, PointerSize, &str); 4] = [
+const KNOWN: [(&str, PointerSize, &str); 5] = [
     ("2.77", PointerSize::Eight, "4f70ec1edeca28e6abf84406abcd280d6acac4b358815700565e092cdbaa484e"),
     ("2.77", PointerSize::Four, "a8b6289556b7b1f5891354c88efb9a1d6a08dcce2482e7a8cd4af4038df6d637"),
     ("3.6", PointerSize::Eight, "90a55e76e1a2fef3b5832b18b60ab40386fc64a241bd502833a4d0c50fc689a0"),
     ("5.2", PointerSize::Eight, "ccc489895441f6b48b04ef27de6003869001c02fe3e85c472c7b2b24eed7ea83"),
+    ("5.3", PointerSize::Eight, "fde1d7bb17eead3f928a077b49331432917496b960c0172125cc02dfeb5db1d3"),
 ];
 
 #[derive(clap::Args)]

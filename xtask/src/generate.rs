@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use makesdna::{Builder, Format};
+use makesdna::{Builder, Console, Format};
 
 use crate::{Failure, Outcome, cargo};
 
@@ -11,7 +11,7 @@ use crate::{Failure, Outcome, cargo};
 pub struct Args {
     /// An include list, a header, a folder, or source/blender/makesdna of a Blender tree [default: dna-headers]
     source: Option<PathBuf>,
-    /// Print the debugSDNA trace: 1 headers, 2 structs and tables, 3 offsets, 4 what is passed over
+    /// Print the debugSDNA trace: 1 headers, 2 structs and tables, 3 offsets and places, 4 what is passed over
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(0..=4))]
     debug: Option<u8>,
     /// The folder to write into [default: target/dna]
@@ -23,7 +23,16 @@ pub struct Args {
     /// Define a macro for C headers
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
     defines: Vec<String>,
-    /// Make a gap between members an error, instead of adding padding
+    /// Search this folder for included headers
+    #[arg(short = 'I', value_name = "DIR")]
+    include_dirs: Vec<PathBuf>,
+    /// Read system headers too, with the folders and macros of the C compiler ($CC, or cc)
+    #[arg(long)]
+    system_includes: bool,
+    /// Take only these structs and what they embed; no other has to be storable
+    #[arg(long = "struct", value_name = "A,B", value_delimiter = ',')]
+    structs: Vec<String>,
+    /// Refuse padding, guesses, and what differs between systems: long, usize, bit-fields, unions
     #[arg(long)]
     strict: bool,
 }
@@ -59,6 +68,8 @@ fn generate(args: &Args, process_list: Option<PathBuf>) -> Outcome {
     formats.extend(process_list.as_ref().map(|_| Format::Rna));
     let out = args.out.clone().unwrap_or_else(|| cargo::target_dir().join("dna"));
     let mut builder = Builder::new().source(source).out_dir(out).emit(formats).strict(args.strict);
+    builder = builder.console(Console::Stdout).system_includes(args.system_includes).only(&args.structs);
+    builder = args.include_dirs.iter().fold(builder, Builder::include_dir);
     builder = process_list.into_iter().fold(builder, Builder::process_list);
     builder = args.defines.iter().fold(builder, |builder, definition| builder.define(definition));
     let summary = args.debug.into_iter().fold(builder, Builder::debug).generate()?;

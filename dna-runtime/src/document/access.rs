@@ -236,7 +236,7 @@ impl Document {
                         self.load(block, route)?.ok_or_else(empty_block)?;
                     let width = self.stored_block(block).map_or(1, |(_, entry)| entry.width);
                     let len = (source.len() / plan.from.size).saturating_mul(plan.to.size);
-                    let mut working = Working::zeroed(route.ty, width, route.from, len)?;
+                    let mut working = Working::zeroed(&self.program, route.ty, width, route.from, len)?;
                     plan.run(source, working.bytes_mut(), &mut hooks);
                     // Another thread may have been first, with this type or another, so the slot is looked at again.
                     _ = slot.set(Box::new(working));

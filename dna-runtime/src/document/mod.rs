@@ -1,6 +1,7 @@
 //! A program's own structs, in blocks that can be saved, opened and edited by any of its versions.
 
 mod access;
+mod aligned;
 mod array;
 mod list;
 mod patch_blend;
@@ -198,13 +199,16 @@ impl Document {
     /// Adds a block with a copy of `values`.
     pub fn alloc_array<T: Element>(&mut self, values: &[T]) -> Ptr<[T]> {
         let working = Type::of::<T>(&self.program)
-            .and_then(|ty| Working::new(ty, T::WIDTH, bytemuck::cast_slice(values)));
+            .and_then(|ty| Working::new(&self.program, ty, T::WIDTH, bytemuck::cast_slice(values)));
         self.push(Block::NEW, working.map(Some))
     }
 
     /// Adds a block of text.
     pub fn alloc_text(&mut self, text: &str) -> Ptr<str> {
-        self.push(Block::NEW, Working::new(Type::Primitive(Primitive::Char), 1, text.as_bytes()).map(Some))
+        self.push(
+            Block::NEW,
+            Working::new(&self.program, Type::Primitive(Primitive::Char), 1, text.as_bytes()).map(Some),
+        )
     }
 
     fn push<T: ?Sized>(&mut self, stored: u32, working: Result<Option<Working>>) -> Ptr<T> {
@@ -315,7 +319,7 @@ pub fn records_mut(doc: &mut Document, id: crate::sdna::StructId, count: usize) 
             .program
             .struct_at(id.index())
             .ok_or_else(|| error!(Schema, "the struct is from another schema"))?;
-        let working = Working::new(ty, 1, &entry.default_bytes().repeat(count));
+        let working = Working::new(&doc.program, ty, 1, &entry.default_bytes().repeat(count));
         doc.root = doc.push::<u8>(Block::NEW, working.map(Some)).handle();
     }
     doc.bytes_mut(doc.root, ty.all())

@@ -70,8 +70,9 @@ impl Type {
 
 pub(super) fn plan_between(from: Side<'_>, to: Side<'_>, rules: Rules) -> Result<Plan> {
     let pointers = if rules == Rules::Native { Pointers::Keep } else { Pointers::Relocate };
-    Plan::between(from, to, rules, pointers)
-        .ok_or_else(|| error!(Pointer, "the block holds another kind of value"))
+    let plan = Plan::between(from, to, rules, pointers);
+    let plan = plan.ok_or_else(|| error!(Pointer, "the block holds another kind of value"))?;
+    plan.check_convertible().map(|()| plan)
 }
 
 impl Stored {
@@ -154,8 +155,8 @@ fn mismatch(ours: Struct<'_>, member: Member<'_>, theirs: Struct<'_>) -> Option<
         Some(stored) if stored.converts_to(member) => None,
         Some(stored) => Some(format!(
             "the file's `{owner}.{name}` is `{}`, which cannot become `{}`",
-            stored.full_type(),
-            member.full_type()
+            stored.header_type(),
+            member.header_type()
         )),
         None => Some(format!(
             "the file's `{owner}` has no member `{name}`{}",

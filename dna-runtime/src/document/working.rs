@@ -5,7 +5,9 @@ use std::sync::OnceLock;
 use std::vec::Vec;
 
 use super::Type;
+use super::aligned::Aligned;
 use crate::Result;
+use crate::sdna::Sdna;
 use crate::value::source::Content;
 
 /// In `Working::origins`: the program added this value.
@@ -17,9 +19,7 @@ pub(super) struct Working {
     pub width: usize,
     /// What it was converted from: the block's own content, or a struct that that starts with.
     pub from: Option<Content>,
-    /// Words, so that any struct is aligned.
-    words: Vec<u64>,
-    len: usize,
+    data: Aligned,
     pub edited: bool,
     /// For each value, its position in the stored block. `None` until the order or the count changes.
     pub origins: Option<Vec<usize>>,
@@ -28,40 +28,31 @@ pub(super) struct Working {
 }
 
 impl Working {
-    pub fn zeroed(ty: Type, width: usize, from: Option<Content>, len: usize) -> Result<Self> {
-        let words = crate::raw::zeroed(len.div_ceil(8))?;
-        Ok(Self {
-            ty,
-            width,
-            from,
-            words,
-            len,
-            edited: from.is_none(),
-            origins: None,
-            other: OnceLock::new(),
-        })
+    pub fn zeroed(program: &Sdna, ty: Type, width: usize, from: Option<Content>, len: usize) -> Result<Self> {
+        let align = if let Type::Struct(id) = ty { program.get(id).note().align } else { 0 };
+        let data = Aligned::zeroed(len, align.max(1).into())?;
+        Ok(Self { ty, width, from, data, edited: from.is_none(), origins: None, other: OnceLock::new() })
     }
 
-    pub fn new(ty: Type, width: usize, bytes: &[u8]) -> Result<Self> {
-        let mut working = Self::zeroed(ty, width, None, bytes.len())?;
+    pub fn new(program: &Sdna, ty: Type, width: usize, bytes: &[u8]) -> Result<Self> {
+        let mut working = Self::zeroed(program, ty, width, None, bytes.len())?;
         working.bytes_mut().copy_from_slice(bytes);
         Ok(working)
     }
 
     #[inline]
     pub fn bytes(&self) -> &[u8] {
-        &bytemuck::cast_slice(&self.words)[..self.len]
+        self.data.bytes()
     }
 
     #[inline]
     pub fn bytes_mut(&mut self) -> &mut [u8] {
-        &mut bytemuck::cast_slice_mut(&mut self.words)[..self.len]
+        self.data.bytes_mut()
     }
 
     /// What the new bytes hold is not specified.
     pub fn resize(&mut self, len: usize) {
-        self.words.resize(len.div_ceil(8), 0);
-        self.len = len;
+        self.data.resize(len);
     }
 
     /// Whether it stands for all of a block with this stored content, and not only for how that starts.

@@ -1,6 +1,7 @@
 //! The types that members of generated structs have, and the traits that generated code implements.
 
 mod boolean;
+pub(crate) mod parts;
 mod ptr;
 mod text;
 

@@ -6,6 +6,7 @@ use alloc::rc::Rc;
 use alloc::string::String;
 use alloc::vec::Vec;
 
+use super::bits::{Slot, have_same_bits};
 use super::{Action, ChangeKind, End, Op, Plan, Rules, Scale};
 use crate::sdna::{Member, Primitive, Sdna, Struct, StructId};
 
@@ -17,7 +18,6 @@ pub(crate) enum Pointers {
     /// Their values stay, so they may be copied with their neighbours.
     Keep,
     /// Each goes through `Hooks::relocate`.
-    #[cfg_attr(not(feature = "std"), expect(dead_code))]
     Relocate,
 }
 
@@ -37,6 +37,7 @@ struct Compiler {
     pointers: Pointers,
     labels: Vec<String>,
     findings: Vec<(usize, ChangeKind)>,
+    refusal: Option<String>,
     /// The ops of each pair of structs that has been met, at offset 0.
     compiled: BTreeMap<(StructId, StructId), Rc<Vec<Op>>>,
 }
@@ -94,6 +95,10 @@ fn push(ops: &mut Vec<Op>, op: Op) {
     ops.push(op);
 }
 
+fn compared(entry: Struct<'_>, copies_bits: bool) -> Vec<Member<'_>> {
+    if copies_bits { entry.data_members().collect() } else { entry.matched_members().collect() }
+}
+
 fn fill(ops: &mut Vec<Op>, to: usize, count: usize, label: usize) {
     if count > 0 {
         push(ops, Op { from: 0, to, count, action: Action::Fill, label });
@@ -133,19 +138,23 @@ impl Compiler {
             pointers,
             labels: Vec::new(),
             findings: Vec::new(),
+            refusal: None,
             compiled: BTreeMap::new(),
         }
     }
 
     fn finish(mut self, ops: &[Op], default: &[u8]) -> Plan {
-        let (fills, ops): (Vec<_>, Vec<_>) = ops.iter().partition(|op| op.action == Action::Fill);
+        let (fills, ops): (Vec<_>, Vec<_>) =
+            ops.iter().partition(|op| matches!(op.action, Action::Fill | Action::FillBits(_)));
         self.findings.sort_unstable();
         self.findings.dedup();
         let in_place = |op: &Op| op.action == Action::Copy && op.from == op.to;
-        let identical =
-            self.from.size == self.to.size && self.findings.is_empty() && ops.iter().all(in_place);
-        let Self { from, to, labels, findings, .. } = self;
-        Plan { from, to, ops, fills, default: default.into(), labels, findings, identical }
+        let identical = self.from.size == self.to.size
+            && self.findings.is_empty()
+            && self.refusal.is_none()
+            && ops.iter().all(in_place);
+        let Self { from, to, labels, findings, refusal, .. } = self;
+        Plan { from, to, ops, fills, default: default.into(), labels, findings, identical, refusal }
     }
 
     fn label(&mut self, owner: Struct<'_>, member: Member<'_>) -> usize {
@@ -159,13 +168,18 @@ impl Compiler {
         }
         // Old files repeat bare names, as in `pad` and `pad[8]`; there the dimensions tell them apart.
         let mut unmatched: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        from.data_members()
-            .for_each(|member| unmatched.entry(member.stored_name()).or_default().push(member));
+        let copies_bits = have_same_bits(from, to);
+        for member in compared(from, copies_bits) {
+            unmatched.entry(member.stored_name()).or_default().push(member);
+        }
         let mut ops = Vec::new();
         let mut end = 0;
-        for member in to.data_members() {
-            fill(&mut ops, end, member.offset() - end, NO_LABEL);
-            end = member.range().end;
+        for member in compared(to, copies_bits) {
+            // The bytes of a bit-field are filled like padding, before it is written.
+            let is_whole = member.note().bits.is_none();
+            let filled = if is_whole { member.offset() } else { member.range().end };
+            fill(&mut ops, end, filled.saturating_sub(end), NO_LABEL);
+            end = end.max(member.range().end);
             let label = self.label(to, member);
             let source =
                 unmatched.get_mut(member.stored_name()).filter(|same| !same.is_empty()).map(|same| {
@@ -173,12 +187,20 @@ impl Compiler {
                         same.iter().position(|other| other.dimensions() == member.dimensions()).unwrap_or(0),
                     )
                 });
+            if let Some(source) = source {
+                self.check_sealed(source, member, label);
+            }
             match source.map(|source| (source, self.leaf(source, member))) {
                 Some((source, Some(leaf))) => self.member(source, member, &leaf, label, &mut ops),
                 other => {
                     self.findings
                         .push((label, other.map_or(ChangeKind::Defaulted, |_| ChangeKind::Incompatible)));
-                    fill(&mut ops, member.offset(), member.size(), label);
+                    match Slot::of(member).filter(|_| !is_whole).map(Action::FillBits) {
+                        Some(action) => {
+                            ops.push(Op { from: 0, to: member.offset(), count: 1, action, label })
+                        }
+                        None => fill(&mut ops, member.offset(), member.size(), label),
+                    }
                 }
             }
         }
@@ -188,6 +210,23 @@ impl Compiler {
             self.findings.push((label, ChangeKind::Dropped));
         }
         self.compiled.entry((from.id(), to.id())).or_insert(Rc::new(ops)).clone()
+    }
+
+    /// Nothing says which arm of a union is in use, so nothing says which of its bytes to swap or to move.
+    fn check_sealed(&mut self, from: Member<'_>, to: Member<'_>, label: usize) {
+        let Some((sealed, _)) = from.sealed().zip(to.sealed()) else { return };
+        let needs = if sealed.ordered && self.from.endian != self.to.endian {
+            "another byte order"
+        } else if sealed.pointers && self.from.pointer_len != self.to.pointer_len {
+            "another pointer size"
+        } else if sealed.pointers && self.pointers == Pointers::Relocate {
+            "other addresses"
+        } else {
+            return;
+        };
+        let (member, kind) = (self.labels[label].trim_end_matches("._union"), sealed.kind.name());
+        self.refusal =
+            Some(format!("cannot convert `{member}` to {needs}: a `{kind}` is stored as plain bytes"));
     }
 
     fn leaf(&mut self, from: Member<'_>, to: Member<'_>) -> Option<Leaf> {
@@ -210,6 +249,12 @@ impl Compiler {
             if old.items.iter().any(|(name, value)| values.get(name).is_some_and(|now| *now != value)) {
                 self.findings.push((label, ChangeKind::Renumbered));
             }
+        }
+        if let (Some(source), Some(destination)) = (Slot::of(from), Slot::of(to))
+            && from.note().bits.or(to.note().bits).is_some()
+        {
+            let action = Action::Bits { from: source, to: destination };
+            return ops.push(Op { from: from.offset(), to: to.offset(), count: 1, action, label });
         }
         let flat = [from.count(), to.count()];
         let same_rank = from.dimensions().len() == to.dimensions().len();
@@ -295,9 +340,14 @@ impl Compiler {
 }
 
 impl Member<'_> {
-    /// Whether a [`Plan`] carries this member's value into `other`: both are numbers, or pointers, or the same struct.
+    /// Whether a [`Plan`] carries this member's value into `other`: both are numbers, or pointers, or the same struct or union.
     pub fn converts_to(self, other: Member<'_>) -> bool {
+        let has_bits = self.note().bits.or(other.note().bits).is_some();
         match (self.is_pointer(), other.is_pointer()) {
+            _ if self.sealed().or(other.sealed()).is_some() => {
+                self.sealed() == other.sealed() && self.dimensions().last() == other.dimensions().last()
+            }
+            _ if has_bits && self.count().max(other.count()) > 1 => false,
             (true, true) => true,
             (false, false) if self.primitive().is_some() && other.primitive().is_some() => true,
             (false, false) if self.stored_type_name() == other.stored_type_name() => {

@@ -47,6 +47,8 @@ struct Merged<'a> {
     align: usize,
     /// The padding after the last field.
     tail: usize,
+    /// It has the very layout of `source.lead`, bit-fields included. Otherwise each of those is a whole integer.
+    is_kept: bool,
 }
 
 struct Field<'a> {
@@ -55,6 +57,7 @@ struct Field<'a> {
     dimensions: Vec<usize>,
     /// The padding before it.
     gap: usize,
+    size: usize,
 }
 
 /// By stored name. `None` marks a struct that is being laid out.
@@ -81,8 +84,10 @@ impl<'a> Merge<'a> {
         }
 
         let mut builder = SdnaBuilder::new(self.endian, &NATIVE_TYPES);
+        self.file.inspect(|file| builder.keep_sections(file));
         for merged in order.iter().filter_map(|entry| placed.get(entry.stored_name())?.as_ref()) {
             self.write(merged, &mut builder);
+            self.write_parts(merged, &placed, &mut builder);
         }
         let mut sdna = builder.finish(self.pointer_size)?;
         for merged in inner_first.iter().filter_map(|name| placed.get(name)?.as_ref()) {
@@ -119,7 +124,7 @@ impl<'a> Merge<'a> {
             0 => 8,
             pack => pack.into(),
         };
-        let mut merged = Merged { source, fields: Vec::new(), size: 0, align: 1, tail: 0 };
+        let mut merged = Merged { source, fields: Vec::new(), size: 0, align: 1, tail: 0, is_kept: false };
         for member in self.members(source) {
             let mut field = self.field(source.lead, member)?;
             let (size, align) = match (member.lead.embedded(), Primitive::from_name(field.type_name)) {
@@ -142,6 +147,7 @@ impl<'a> Merge<'a> {
             };
             field.gap = merged.size.wrapping_neg() % align.min(limit);
             let size = field.dimensions.iter().fold(size, |size, &len| size.saturating_mul(len));
+            field.size = size;
             merged.size = merged.size.saturating_add(field.gap).saturating_add(size);
             merged.align = merged.align.max(align.min(limit));
             if merged.size > usize::from(u16::MAX) + 1 - merged.align {
@@ -155,6 +161,7 @@ impl<'a> Merge<'a> {
         }
         merged.tail = merged.size.wrapping_neg() % merged.align;
         merged.size += merged.tail;
+        merged.keep_layout();
         let measure = (merged.size, merged.align);
         placed.insert(name, Some(merged));
         inner_first.push(name);
@@ -163,7 +170,10 @@ impl<'a> Merge<'a> {
 
     /// The program's members in its order, with each of the file's others after the one that it followed there.
     fn members(&self, source: Both<Struct<'a>>) -> Vec<Both<Member<'a>>> {
-        let declared = source.lead.members().filter(|member| !member.note().generated);
+        let stored = source.lead.members().filter(|member| !member.note().generated && !member.holds_bits());
+        let mut declared: Vec<_> = stored.chain(source.lead.bit_fields()).collect();
+        declared.sort_by_key(|member| member.offset());
+        let declared = declared.into_iter();
         let Some(program) = source.program else {
             return declared.map(|lead| Both { lead, program: None, file: Some(lead) }).collect();
         };
@@ -172,7 +182,7 @@ impl<'a> Merge<'a> {
         let positions: BTreeMap<_, _> =
             members.iter().zip(0..).map(|(member, at)| (member.lead.stored_name(), at)).collect();
         let (mut extras, mut next) = (vec![Vec::new(); members.len() + 1], 0);
-        for member in source.file.into_iter().flat_map(Struct::data_members) {
+        for member in source.file.into_iter().flat_map(Struct::matched_members) {
             let file = Some(member).filter(|_| !(self.discards)(program.stored_name(), member.stored_name()));
             match positions.get(member.stored_name()) {
                 Some(&at) => (members[at].file, next) = (file, at + 1),
@@ -190,6 +200,7 @@ impl<'a> Merge<'a> {
             type_name: lead.stored_type_name(),
             dimensions: lead.dimensions().into(),
             gap: 0,
+            size: 0,
         };
         let Some(file) = source.program.and(source.file) else { return Ok(field) };
         let joined = lead.primitive().zip(file.primitive()).map(|(program, file)| program.join(file));
@@ -200,8 +211,8 @@ impl<'a> Merge<'a> {
                     Schema,
                     "cannot save `{owner}.{name}`: no type holds both the file's `{}` and the program's `{}`; give the member \
                      another stored name, or drop the file's values with `discard(\"{owner}\", \"{name}\")`",
-                    file.full_type(),
-                    lead.full_type()
+                    file.header_type(),
+                    lead.header_type()
                 ));
             }
             field.source.file = None;
@@ -230,7 +241,7 @@ impl<'a> Merge<'a> {
         builder.begin_struct(
             lead.stored_name(),
             merged.size as u16,
-            StructNote { name, default: None, align: merged.align as u8, ..*lead.note() },
+            StructNote { name, default: None, align: merged.align as u16, ..*lead.note() },
         );
 
         let taken: BTreeSet<_> = merged
@@ -266,7 +277,12 @@ impl<'a> Merge<'a> {
                 .and_then(|program| program.note().name.clone())
                 .filter(|name| is_free(name))
                 .or(renamed);
-            let note = MemberNote { name, meaning: self.meaning(field, builder), ..*lead.note() };
+            let note = MemberNote {
+                name,
+                meaning: self.meaning(field.source, field.type_name, builder),
+                bits: None,
+                ..*lead.note()
+            };
             let prefix: String = lead.declarator().chars().take_while(|c| matches!(c, '*' | '(')).collect();
             let dimensions: String = field.dimensions.iter().map(|len| format!("[{len}]")).collect();
             let suffix = if lead.is_function_pointer() { ")()" } else { "" };
@@ -279,9 +295,42 @@ impl<'a> Merge<'a> {
         pad(builder, merged.tail);
     }
 
-    fn meaning(&self, field: &Field<'a>, builder: &mut SdnaBuilder) -> Meaning {
-        let Both { lead, file, .. } = field.source;
-        let is_integer = Primitive::from_name(field.type_name).is_some_and(|primitive| !primitive.is_float());
+    /// The arms of each union, and the bit-fields of a struct that keeps its layout.
+    fn write_parts(&self, merged: &Merged<'a>, placed: &Placed<'a>, builder: &mut SdnaBuilder) {
+        let mut end = 0;
+        for field in &merged.fields {
+            let (holder, offset) = (field.source.lead, end + field.gap);
+            end = offset + field.size;
+            let owner = field.source.program.and(merged.source.program).or(merged.source.file);
+            let parts = owner
+                .filter(|_| holder.holds_bits() || holder.holds_arms())
+                .into_iter()
+                .flat_map(Struct::parts);
+            for part in parts.filter(|part| part.size() > 0 && holder.range().contains(&part.offset())) {
+                let is_unchanged = match part.embedded().map(|inner| (inner, placed.get(inner.stored_name())))
+                {
+                    Some((inner, Some(Some(saved)))) => saved.is_kept && saved.size == inner.size(),
+                    Some(_) => false,
+                    None => !part.is_pointer() || part.element_size() == self.pointer_size.bytes(),
+                };
+                let at = offset + part.offset() - holder.offset();
+                if is_unchanged {
+                    let source = Both { lead: part, program: None, file: None };
+                    let meaning = self.meaning(source, part.stored_type_name(), builder);
+                    let note = MemberNote { meaning, ..part.note().clone() };
+                    builder.part(part.stored_type_name(), &part.declarator(), at, note);
+                } else {
+                    // The union keeps its bytes, but the saved schema no longer has this arm's type.
+                    let bytes = format!("{}[{}]", part.stored_name(), part.size());
+                    builder.part(Primitive::U8.name(), &bytes, at, MemberNote::NONE);
+                }
+            }
+        }
+    }
+
+    fn meaning(&self, source: Both<Member<'a>>, type_name: &str, builder: &mut SdnaBuilder) -> Meaning {
+        let Both { lead, file, .. } = source;
+        let is_integer = Primitive::from_name(type_name).is_some_and(|primitive| !primitive.is_float());
         match (lead.enumeration().or_else(|| file?.enumeration()), lead.note().meaning) {
             (Some(known), _) if is_integer => {
                 let versions = self.program.enums().iter().chain(self.file.into_iter().flat_map(Sdna::enums));
@@ -292,9 +341,47 @@ impl<'a> Merge<'a> {
                 Meaning::Enum(builder.enumeration(&Enum::new(known.name.clone(), items)))
             }
             (_, Meaning::Bool) if file.is_none_or(Member::is_bool) => Meaning::Bool,
-            (_, pointer @ Meaning::Pointer(_)) => pointer,
+            (_, same @ (Meaning::Pointer(_) | Meaning::Bits | Meaning::Sealed(_))) => same,
             _ => Meaning::Plain,
         }
+    }
+}
+
+impl Merged<'_> {
+    /// Goes back to the places that the compiler chose, if the members are the lead's own and have not grown.
+    fn keep_layout(&mut self) {
+        let lead = self.source.lead;
+        let is_unchanged = |field: &Field<'_>| {
+            let Both { lead: member, program, file } = field.source;
+            let has_room = match (member.note().bits, program.and(file)) {
+                (Some(bits), Some(file)) => {
+                    file.note().bits.is_some_and(|old| old.len <= bits.len)
+                        && file.primitive() == member.primitive()
+                }
+                (Some(_), None) => true,
+                (None, _) => field.size == member.size(),
+            };
+            has_room && program.is_some() == self.source.program.is_some()
+        };
+        self.is_kept = self.fields.iter().all(is_unchanged);
+        if !self.is_kept {
+            return;
+        }
+        self.fields.retain(|field| field.source.lead.note().bits.is_none());
+        self.fields.extend(lead.members().filter(|member| member.holds_bits()).map(|holder| Field {
+            source: Both { lead: holder, program: self.source.program.map(|_| holder), file: None },
+            type_name: holder.stored_type_name(),
+            dimensions: holder.dimensions().into(),
+            gap: 0,
+            size: holder.size(),
+        }));
+        self.fields.sort_by_key(|field| field.source.lead.offset());
+        let mut end = 0;
+        for field in &mut self.fields {
+            field.gap = field.source.lead.offset() - end;
+            end = field.source.lead.range().end;
+        }
+        (self.size, self.align, self.tail) = (lead.size(), lead.align(), lead.size() - end);
     }
 }
 

@@ -3,6 +3,7 @@
 //! A [`Plan`] is compiled once for a pair of structs, and then run over whole arrays. Loading, saving,
 //! patching a .blend and comparing schemas all go through it.
 
+mod bits;
 mod compile;
 #[cfg(feature = "std")]
 pub(crate) mod merge;
@@ -20,6 +21,7 @@ use alloc::vec::Vec;
 use crate::error::{Result, error};
 use crate::sdna::primitive::Fit;
 use crate::sdna::{Endian, Primitive, Struct};
+use bits::Slot;
 pub(crate) use compile::Pointers;
 #[cfg(feature = "std")]
 pub(crate) use compile::Side;
@@ -64,6 +66,8 @@ pub struct Plan {
     /// What is known without looking at any data.
     findings: Vec<(usize, ChangeKind)>,
     identical: bool,
+    /// Why no data may go through it.
+    refusal: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -99,6 +103,12 @@ enum Action {
         to: Primitive,
         scale: Scale,
     },
+    Bits {
+        from: Slot,
+        to: Slot,
+    },
+    /// A bit-field that the source lacks. Filling its integer has given it its default.
+    FillBits(Slot),
     Text {
         from_len: usize,
     },
@@ -140,6 +150,7 @@ impl Plan {
     /// Converts an array of structs. Equal layouts are borrowed.
     ///
     /// A pointer keeps its value. One that the destination is too narrow for becomes null, and is reported.
+    /// A union that would need another byte order or pointer size is an error.
     pub fn convert<'a>(&self, source: &'a [u8]) -> Result<(Cow<'a, [u8]>, Report)> {
         let count = self.count(source)?;
         if self.identical {
@@ -170,7 +181,12 @@ impl Plan {
         Ok(report)
     }
 
+    pub(crate) fn check_convertible(&self) -> Result<()> {
+        self.refusal.as_ref().map_or(Ok(()), |cause| Err(error!(Unsupported, "{cause}")))
+    }
+
     fn count(&self, source: &[u8]) -> Result<usize> {
+        self.check_convertible()?;
         let count = source.len().checked_div(self.from.size).unwrap_or(0);
         if count * self.from.size != source.len() {
             return Err(error!(
@@ -201,6 +217,7 @@ impl Op {
     fn risk(&self) -> Option<ChangeKind> {
         match self.action {
             Action::Number { from, to, .. } if !to.holds(from) => Some(ChangeKind::Narrowed),
+            Action::Bits { from, to } if !to.holds(from) => Some(ChangeKind::Narrowed),
             Action::Text { from_len } if from_len > self.count => Some(ChangeKind::Cut),
             _ => None,
         }

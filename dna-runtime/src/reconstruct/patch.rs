@@ -11,6 +11,12 @@ impl Plan {
             let (from_size, to_size) = match op.action {
                 Action::Number { from, to, .. } => (from.size(), to.size()),
                 Action::Pointer { .. } => (self.from.pointer_len, self.to.pointer_len),
+                Action::Bits { from, .. }
+                    if from.read(&edited[op.from..], self.from.endian)
+                        == from.read(&original[op.from..], self.from.endian) =>
+                {
+                    continue;
+                }
                 Action::Text { from_len }
                     if until_nul(&edited[op.from..][..from_len])
                         == until_nul(&original[op.from..][..from_len]) =>
@@ -40,8 +46,12 @@ impl Plan {
 
     /// A member that the source lacks, but that differs between two of this plan's results.
     pub(crate) fn changed_without_source(&self, edited: &[u8], original: &[u8]) -> Option<&str> {
-        let changed =
-            |op: &&Op| op.label != NO_LABEL && edited[op.to..][..op.count] != original[op.to..][..op.count];
+        let changed = |op: &&Op| match op.action {
+            Action::FillBits(slot) => {
+                slot.read(&edited[op.to..], self.to.endian) != slot.read(&original[op.to..], self.to.endian)
+            }
+            _ => op.label != NO_LABEL && edited[op.to..][..op.count] != original[op.to..][..op.count],
+        };
         self.fills.iter().find(changed).map(|op| self.label(op.label))
     }
 

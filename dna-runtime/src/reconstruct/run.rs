@@ -20,10 +20,10 @@ impl Plan {
         {
             if self.identical {
                 destination.copy_from_slice(source);
-            } else {
-                self.ops.iter().for_each(|op| self.apply(op, source, destination, hooks));
             }
-            self.fills.iter().for_each(|op| self.apply(op, source, destination, hooks));
+            // Bit-fields are written over the default of their integer.
+            let ops = if self.identical { &[][..] } else { &self.ops };
+            self.fills.iter().chain(ops).for_each(|op| self.apply(op, source, destination, hooks));
         }
     }
 
@@ -75,6 +75,15 @@ impl Plan {
             Action::Swap { size: 2 } => self.each_value(op, (2, 2), source, destination, swap),
             Action::Swap { size: 4 } => self.each_value(op, (4, 4), source, destination, swap),
             Action::Swap { .. } => self.each_value(op, (8, 8), source, destination, swap),
+            Action::FillBits(_) => {}
+            Action::Bits { from, to } => {
+                self.each(op, (from.size(), to.size()), source, destination, |source, destination| {
+                    let fit = to.write(from.read(source, from_endian), destination, to_endian);
+                    if fit != Fit::Exact {
+                        hooks.lost(op.label, ChangeKind::Narrowed, fit);
+                    }
+                })
+            }
             Action::Text { from_len } => {
                 self.each(op, (from_len, op.count), source, destination, |from, to| {
                     if text(from, to) == Fit::Lost {

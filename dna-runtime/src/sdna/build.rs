@@ -1,6 +1,9 @@
 //! Builds tables from structs that are already laid out.
 
+use alloc::vec::Vec;
+
 use super::notes::{MemberNote, Notes, StructNote};
+use super::parts::Part;
 use super::{Endian, Enum, PointerSize, Primitive, Sdna, Tables, validate};
 use crate::error::{Result, error};
 
@@ -8,6 +11,7 @@ use crate::error::{Result, error};
 pub struct SdnaBuilder {
     tables: Tables,
     notes: Notes,
+    parts: Vec<Part>,
     /// Where the open struct's member count is in `Tables::words`.
     count_word: usize,
 }
@@ -15,7 +19,8 @@ pub struct SdnaBuilder {
 impl SdnaBuilder {
     /// Starts the type table with `builtin`. If `raw_data` is among them, it becomes struct 0.
     pub fn new(endian: Endian, builtin: &[&str]) -> Self {
-        let mut builder = Self { tables: Tables::new(endian), notes: Notes::default(), count_word: 0 };
+        let mut builder =
+            Self { tables: Tables::new(endian), notes: Notes::default(), parts: Vec::new(), count_word: 0 };
         for name in builtin {
             let size = Primitive::from_name(name).map_or(0, Primitive::size);
             builder.sized_type(name, size as u16);
@@ -64,6 +69,18 @@ impl SdnaBuilder {
         }
     }
 
+    /// Adds a bit-field, a union's arm or a member without a size to the open struct.
+    pub fn part(&mut self, stored_type: &str, declarator: &str, offset: usize, note: MemberNote) {
+        let (type_index, name) = (self.type_index(stored_type), self.tables.names.intern(declarator));
+        self.parts.push(Part { owner: self.tables.struct_count - 1, type_index, name, offset, note });
+    }
+
+    /// Takes over the sections of `file` that a later release wrote.
+    #[cfg(feature = "std")]
+    pub(crate) fn keep_sections(&mut self, file: &Sdna) {
+        self.notes.unknown.clone_from(&file.notes.unknown);
+    }
+
     /// Adds an enum unless an equal one is there, and returns its index for `Meaning::Enum`.
     pub fn enumeration(&mut self, enumeration: &Enum) -> u16 {
         let enums = &mut self.notes.enums;
@@ -96,6 +113,6 @@ impl SdnaBuilder {
             return Err(error!(Schema, "a member has no name"));
         }
         sdna.notes = self.notes;
-        Ok(sdna)
+        sdna.with_parts(self.parts, 0)
     }
 }

@@ -2,9 +2,8 @@
 
 use alloc::borrow::Cow;
 use alloc::format;
-use alloc::string::String;
 use alloc::vec;
-use core::fmt::{self, Write};
+use core::fmt;
 
 use super::notes::{Meaning, MemberNote, StructNote};
 use super::{
@@ -23,8 +22,8 @@ pub struct Struct<'a> {
 /// One member of a [`Struct`].
 #[derive(Clone, Copy)]
 pub struct Member<'a> {
-    sdna: &'a Sdna,
-    index: usize,
+    pub(super) sdna: &'a Sdna,
+    pub(super) index: usize,
 }
 
 /// The largest power of two up to `natural` that divides `position`.
@@ -105,7 +104,7 @@ impl<'a> Struct<'a> {
             .all(|name| members.next().is_some_and(|member| member.is_pointer_named(name)))
     }
 
-    /// Its members in order, padding included.
+    /// Its stored members in order, padding included.
     pub fn members(self) -> impl ExactSizeIterator<Item = Member<'a>> + Clone {
         let sdna = self.sdna;
         self.layout().members.clone().map(move |index| Member { sdna, index })
@@ -116,15 +115,21 @@ impl<'a> Struct<'a> {
         self.members().filter(|member| !member.is_padding())
     }
 
-    /// The first member with this current name, or else with this stored name.
+    /// The first member with this current name, or else with this stored name. It may be a bit-field or a union's arm.
     pub fn find_member(self, name: &str) -> Option<Member<'a>> {
-        self.members().find(|member| member.name() == name).or_else(|| self.find_stored(name))
+        let all = || self.members().chain(self.parts());
+        all()
+            .find(|member| member.name() == name)
+            .or_else(|| all().find(|member| member.stored_name() == name))
     }
 
     /// As [`Struct::find_member`], with an error that offers the nearest names.
     pub fn require_member(self, name: &str) -> Result<Member<'a>> {
         self.find_member(name).ok_or_else(|| {
-            let hint = did_you_mean(name, self.data_members().map(Member::name));
+            let hint = did_you_mean(
+                name,
+                self.declared_members().filter(|member| !member.is_padding()).map(Member::name),
+            );
             error!(Path, "`{}` has no member `{name}`{hint}", self.name())
         })
     }
@@ -212,19 +217,6 @@ impl<'a> Member<'a> {
         self.sdna.tables.types.get(self.type_id().index())
     }
 
-    /// Its whole type as C spells it without a name, such as `float[3]` or `Object *`.
-    pub fn full_type(self) -> String {
-        let mut text = String::from(self.type_name());
-        if self.is_function_pointer() {
-            text += " (*)()";
-        } else if self.is_pointer() {
-            text += " ";
-            text += &"*".repeat(self.pointer_depth());
-        }
-        self.dimensions().iter().for_each(|len| _ = write!(text, "[{len}]"));
-        text
-    }
-
     /// Its type, or the type that it points to, if that is a primitive.
     pub fn primitive_type(self) -> Option<Primitive> {
         match self.class() {
@@ -291,7 +283,7 @@ impl<'a> Member<'a> {
 
     /// The size of one element.
     pub fn element_size(self) -> usize {
-        self.size() / self.count()
+        self.size().checked_div(self.count()).unwrap_or(0)
     }
 
     /// How many stars it has.

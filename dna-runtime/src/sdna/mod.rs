@@ -6,9 +6,12 @@ mod declarator;
 mod entry;
 mod names;
 pub(crate) mod notes;
+pub(crate) mod parts;
 pub(crate) mod primitive;
 pub(crate) mod reader;
 pub(crate) mod schema;
+pub(crate) mod sections;
+mod spelling;
 mod validate;
 
 use alloc::vec::Vec;
@@ -20,6 +23,7 @@ use declarator::Declarator;
 pub use entry::{Member, Struct};
 use notes::Notes;
 pub use notes::{Enum, PointerKind};
+pub(crate) use parts::{Bits, SealedKind};
 pub use primitive::{Endian, PointerSize, Primitive};
 pub use schema::Schema;
 
@@ -97,6 +101,8 @@ pub struct Sdna {
 struct StructLayout {
     type_id: TypeId,
     members: core::ops::Range<usize>,
+    /// They follow the stored members of all structs.
+    parts: core::ops::Range<usize>,
     align: u8,
     has_pointers: bool,
     is_node: bool,

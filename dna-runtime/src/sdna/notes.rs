@@ -8,8 +8,10 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
+use super::parts::{Bits, Sealed};
 use super::reader::Reader;
-use super::{Endian, Member, Primitive, Sdna, Struct, StructId};
+use super::sections::Section;
+use super::{Endian, Sdna, Struct, StructId};
 use crate::{Error, Result};
 
 /// The named values of an integer member. Values without a name are valid too.
@@ -40,7 +42,7 @@ impl Enum {
 }
 
 /// What a pointer member points to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum PointerKind {
     /// `Ptr<T>`.
@@ -63,6 +65,10 @@ pub enum Meaning {
     Enum(u16),
     /// A pointer of this kind.
     Pointer(PointerKind),
+    /// An integer, or bytes, that hold bit-fields.
+    Bits,
+    /// An array of `uchar` whose last dimension is a union, or a number that SDNA has no type for.
+    Sealed(Sealed),
 }
 
 /// The notes on one struct.
@@ -73,7 +79,7 @@ pub struct StructNote {
     /// The bytes of a new value, where they are not all zero.
     pub default: Option<Box<[u8]>>,
     /// Its alignment, or 0 if unknown.
-    pub align: u8,
+    pub align: u16,
     /// The most that a member is aligned to, or 0 if it is not packed.
     pub pack: u8,
     /// Asking a .blend for this struct is an error if the file lacks it.
@@ -91,6 +97,12 @@ pub struct MemberNote {
     pub required: bool,
     /// It is padding that the layout added, not the header.
     pub generated: bool,
+    /// Its header is in C, not in Rust.
+    pub from_c: bool,
+    /// It is a bit-field.
+    pub bits: Option<Bits>,
+    /// It is an arm of a union.
+    pub in_union: bool,
 }
 
 impl StructNote {
@@ -98,8 +110,15 @@ impl StructNote {
 }
 
 impl MemberNote {
-    pub(crate) const NONE: Self =
-        Self { name: None, meaning: Meaning::Plain, required: false, generated: false };
+    pub(crate) const NONE: Self = Self {
+        name: None,
+        meaning: Meaning::Plain,
+        required: false,
+        generated: false,
+        from_c: false,
+        bits: None,
+        in_union: false,
+    };
 }
 
 /// Parallel to an `Sdna`'s structs and members, or empty.
@@ -109,11 +128,13 @@ pub(crate) struct Notes {
     pub members: Vec<MemberNote>,
     pub enums: Vec<Enum>,
     pub renamed_structs: BTreeMap<Box<str>, StructId>,
+    pub unknown: Vec<Section>,
 }
 
 const REQUIRED: u8 = 1;
 const HAS_DEFAULT: u8 = 2;
 const GENERATED: u8 = 2;
+const FROM_C: u8 = 4;
 
 impl Notes {
     pub fn push_struct(&mut self, note: StructNote) {
@@ -125,11 +146,17 @@ impl Notes {
 }
 
 impl Sdna {
-    /// The notes as generated code and save files hold them.
+    /// The notes and their sections, as generated code and version 2 of the save format hold them.
     #[doc(hidden)]
     pub fn encode_notes(&self) -> Vec<u8> {
-        let mut out = Vec::new();
-        let text = |out: &mut Vec<u8>, text: &str| out.extend(text.bytes().chain([0]));
+        let mut out = self.encode_notes_alone();
+        self.encode_sections(&mut out);
+        out
+    }
+
+    /// The notes of version 1.
+    pub(crate) fn encode_notes_alone(&self) -> Vec<u8> {
+        let mut out = Vec::with_capacity(4 * self.members.len());
         out.extend((self.enums().len() as u16).to_le_bytes());
         for enumeration in self.enums() {
             text(&mut out, &enumeration.name);
@@ -143,20 +170,9 @@ impl Sdna {
             let note = entry.note();
             text(&mut out, note.name.as_deref().unwrap_or(""));
             let flags = u8::from(note.required) | (u8::from(note.default.is_some()) * HAS_DEFAULT);
-            out.extend([flags, note.align, note.pack]);
+            out.extend([flags, note.align.min(8) as u8, note.pack]);
             out.extend(note.default.iter().flatten());
-            for note in entry.members().map(Member::note) {
-                text(&mut out, note.name.as_deref().unwrap_or(""));
-                out.push(u8::from(note.required) | (u8::from(note.generated) * GENERATED));
-                match note.meaning {
-                    Meaning::Plain => out.push(0),
-                    Meaning::Bool => out.push(1),
-                    Meaning::Enum(index) => out.extend([2].into_iter().chain(index.to_le_bytes())),
-                    Meaning::Pointer(PointerKind::One) => out.push(3),
-                    Meaning::Pointer(PointerKind::Array) => out.push(4),
-                    Meaning::Pointer(PointerKind::Text) => out.push(5),
-                }
-            }
+            entry.members().for_each(|member| encode_member(&mut out, member.note()));
         }
         out
     }
@@ -176,14 +192,40 @@ impl Sdna {
         for entry in self.structs() {
             notes.push_struct(decode_struct(&mut reader, entry)?);
             for member in entry.members() {
-                notes.members.push(decode_member(&mut reader, member, notes.enums.len())?);
+                let (offset, mut note) = (reader.offset(), decode_member(&mut reader, notes.enums.len())?);
+                if !member.fits(note.meaning) {
+                    return Err(Error::damaged(
+                        offset,
+                        format!("the note on `{}` does not fit it", member.name()),
+                    ));
+                }
+                note.generated &= member.is_padding();
+                notes.members.push(note);
             }
         }
-        if !reader.rest().is_empty() {
-            return Err(Error::damaged(reader.offset(), "the notes go on after the last struct"));
-        }
         self.notes = notes;
-        Ok(self)
+        self.with_sections(reader)
+    }
+}
+
+fn text(out: &mut Vec<u8>, text: &str) {
+    out.extend(text.as_bytes());
+    out.push(0);
+}
+
+pub(super) fn encode_member(out: &mut Vec<u8>, note: &MemberNote) {
+    text(out, note.name.as_deref().unwrap_or(""));
+    out.push(
+        u8::from(note.required) | (u8::from(note.generated) * GENERATED) | (u8::from(note.from_c) * FROM_C),
+    );
+    match note.meaning {
+        // A section says what those hold.
+        Meaning::Plain | Meaning::Bits | Meaning::Sealed(_) => out.push(0),
+        Meaning::Bool => out.push(1),
+        Meaning::Enum(index) => out.extend([2].into_iter().chain(index.to_le_bytes())),
+        Meaning::Pointer(PointerKind::One) => out.push(3),
+        Meaning::Pointer(PointerKind::Array) => out.push(4),
+        Meaning::Pointer(PointerKind::Text) => out.push(5),
     }
 }
 
@@ -216,25 +258,25 @@ fn decode_struct(reader: &mut Reader<'_>, entry: Struct<'_>) -> Result<StructNot
         0 => None,
         _ => Some(reader.take(entry.size(), "a struct's default")?.into()),
     };
-    Ok(StructNote { name, default, align, pack, required: flags & REQUIRED != 0 })
+    Ok(StructNote { name, default, align: align.into(), pack, required: flags & REQUIRED != 0 })
 }
 
-fn decode_member(reader: &mut Reader<'_>, member: Member<'_>, enums: usize) -> Result<MemberNote> {
+pub(super) fn decode_member(reader: &mut Reader<'_>, enums: usize) -> Result<MemberNote> {
     let (offset, name) = (reader.offset(), decode_name(reader)?);
     let flags = reader.u8("a member's flags")?;
-    let misfit = || Error::damaged(offset, format!("the note on `{}` does not fit it", member.name()));
+    let unknown = || Error::damaged(offset, "the note on a member does not fit it");
     let meaning = match reader.u8("a member's meaning")? {
         0 => Meaning::Plain,
-        1 if member.primitive() == Some(Primitive::U8) => Meaning::Bool,
-        2 if member.primitive().is_some() => match reader.u16("a member's enum")? {
+        1 => Meaning::Bool,
+        2 => match reader.u16("a member's enum")? {
             index if usize::from(index) < enums => Meaning::Enum(index),
-            _ => return Err(misfit()),
+            _ => return Err(unknown()),
         },
-        3 if member.is_pointer() => Meaning::Pointer(PointerKind::One),
-        4 if member.is_pointer() => Meaning::Pointer(PointerKind::Array),
-        5 if member.is_pointer() => Meaning::Pointer(PointerKind::Text),
-        _ => return Err(misfit()),
+        3 => Meaning::Pointer(PointerKind::One),
+        4 => Meaning::Pointer(PointerKind::Array),
+        5 => Meaning::Pointer(PointerKind::Text),
+        _ => return Err(unknown()),
     };
-    let generated = flags & GENERATED != 0 && member.is_padding();
-    Ok(MemberNote { name, meaning, required: flags & REQUIRED != 0, generated })
+    let [required, generated, from_c] = [REQUIRED, GENERATED, FROM_C].map(|flag| flags & flag != 0);
+    Ok(MemberNote { name, meaning, required, generated, from_c, ..MemberNote::NONE })
 }

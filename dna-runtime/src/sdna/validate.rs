@@ -12,7 +12,9 @@ use super::{
 use crate::{Error, Result};
 
 /// More dimensions than this cannot all exceed 1 in a struct of 65,535 bytes.
-const MAX_RANK: usize = 16;
+pub(super) const MAX_RANK: usize = 16;
+/// Unions inside unions can double, at every level, the values that a walk through one struct meets.
+const MAX_VALUES: usize = 1 << 22;
 
 pub(super) fn link(tables: Tables, base: usize, likely: PointerSize) -> Result<Sdna> {
     tables.check_limits(base)?;
@@ -32,27 +34,29 @@ pub(super) fn link(tables: Tables, base: usize, likely: PointerSize) -> Result<S
     linker.classify_types()?;
     linker.collect_structs()?;
     linker.find_pointer_size()?;
-    let mut depths = vec![Depth::Unvisited; linker.sdna.structs.len()];
-    for index in 0..depths.len() {
-        linker.check_nesting(index, 1, &mut depths)?;
-    }
-    for index in 0..depths.len() {
-        linker.place_members(index)?;
-    }
+    linker.check_all_nesting()?;
+    (0..linker.sdna.structs.len()).try_for_each(|index| linker.place_members(index))?;
     Ok(linker.sdna)
+}
+
+/// Checks the nesting again, now through the arms of unions too. `at` is where those are in their file.
+pub(super) fn check_parts(sdna: Sdna, at: usize) -> Result<Sdna> {
+    let mut linker = Linker { sdna, base: at, first_words: Vec::new() };
+    linker.check_all_nesting().map(|()| linker.sdna)
 }
 
 #[derive(Clone, Copy)]
 enum Depth {
     Unvisited,
     Visiting,
-    Known(usize),
+    /// Also how many values it has, with those of every arm.
+    Known(usize, usize),
 }
 
 struct Linker {
     sdna: Sdna,
     base: usize,
-    /// Where each struct starts in `Tables::words`.
+    /// Where each struct starts in `Tables::words`. Empty when only the parts are checked.
     first_words: Vec<usize>,
 }
 
@@ -63,7 +67,8 @@ impl Linker {
 
     fn struct_error(&self, index: usize, cause: impl core::fmt::Display) -> Error {
         let name = self.sdna.tables.types.get(self.sdna.structs[index].type_id.index());
-        self.word_error(self.first_words[index], format!("struct `{name}` {cause}"))
+        let word = self.first_words.get(index).map_or(0, |&word| self.sdna.tables.word_offset(word));
+        Error::damaged(self.base + word, format!("struct `{name}` {cause}"))
     }
 
     fn classify_types(&mut self) -> Result<()> {
@@ -123,6 +128,7 @@ impl Linker {
             self.sdna.structs.push(StructLayout {
                 type_id,
                 members,
+                parts: 0..0,
                 align: 1,
                 has_pointers: false,
                 is_node: false,
@@ -148,16 +154,27 @@ impl Linker {
         Ok(())
     }
 
+    fn check_all_nesting(&mut self) -> Result<()> {
+        let mut depths = vec![Depth::Unvisited; self.sdna.structs.len()];
+        (0..depths.len()).try_for_each(|index| self.check_nesting(index, 1, &mut depths).map(drop))
+    }
+
     /// Also works out the alignment and whether there are pointers, which depend on embedded structs.
-    fn check_nesting(&mut self, index: usize, level: usize, depths: &mut [Depth]) -> Result<usize> {
+    fn check_nesting(&mut self, index: usize, level: usize, depths: &mut [Depth]) -> Result<(usize, usize)> {
         match depths[index] {
-            Depth::Known(depth) => return Ok(depth),
+            Depth::Known(depth, values) => return Ok((depth, values)),
             Depth::Visiting => return Err(self.struct_error(index, "contains itself")),
             Depth::Unvisited => depths[index] = Depth::Visiting,
         }
         let (mut depth, mut align, mut has_pointers) = (1, 1, false);
-        for member in self.sdna.structs[index].members.clone() {
-            let member = self.sdna.members[member];
+        let (StructLayout { members, parts, .. }, mut values) = (self.sdna.structs[index].clone(), 0_usize);
+        for position in members.chain(parts.clone()) {
+            let member = self.sdna.members[position];
+            if parts.contains(&position) && member.size == 0 {
+                continue;
+            }
+            let count = self.sdna.declarators[usize::from(member.shape)].count;
+            values = values.saturating_add(count);
             if self.sdna.declarators[usize::from(member.name)].stars > 0 {
                 (align, has_pointers) = (align.max(self.sdna.pointer_len() as u8), true);
                 continue;
@@ -166,7 +183,9 @@ impl Linker {
                 Class::Primitive(primitive) => align = align.max(primitive.size() as u8),
                 Class::Struct(_) if level >= MAX_NESTING => depth = usize::MAX,
                 Class::Struct(inner) => {
-                    depth = depth.max(1 + self.check_nesting(inner.index(), level + 1, depths)?);
+                    let (inner_depth, inner_values) = self.check_nesting(inner.index(), level + 1, depths)?;
+                    depth = depth.max(1 + inner_depth);
+                    values = values.saturating_add(count.saturating_mul(inner_values.saturating_sub(1)));
                     align = align.max(self.sdna.structs[inner.index()].align);
                     has_pointers |= self.sdna.structs[inner.index()].has_pointers;
                 }
@@ -175,14 +194,16 @@ impl Linker {
         }
         if depth > MAX_NESTING {
             return Err(self.struct_error(index, format!("is nested over {MAX_NESTING} deep")));
+        } else if values > MAX_VALUES && self.first_words.is_empty() {
+            return Err(self.struct_error(index, format!("has over {MAX_VALUES} values in its unions")));
         }
         let entry = self.sdna.get(StructId(index as u16));
         let is_node = entry.starts_with_links() || entry.base().is_some_and(|base| base.is_list_node());
         let layout = &mut self.sdna.structs[index];
         layout.is_node = is_node;
         (layout.align, layout.has_pointers) = (align, has_pointers);
-        depths[index] = Depth::Known(depth);
-        Ok(depth)
+        depths[index] = Depth::Known(depth, values);
+        Ok((depth, values))
     }
 
     fn place_members(&mut self, index: usize) -> Result<()> {

@@ -40,7 +40,12 @@ impl ValueRef<'_> {
                 Err(error!(Value, "{self} takes a list of {} values, not {value}", self.len.unwrap_or(0)))
             }
             (Kind::Bool | Kind::Int | Kind::Float, Type::Primitive(primitive), _) => {
-                if primitive.write(self.number_for(value)?, out, self.sdna.endian()) == Fit::Lost {
+                let (number, endian) = (self.number_for(value)?, self.sdna.endian());
+                let fit = match self.bits() {
+                    Some(bits) => bits.write(primitive, number, out, endian),
+                    None => primitive.write(number, out, endian),
+                };
+                if fit == Fit::Lost {
                     return Err(error!(Value, "{value} does not fit in {self}"));
                 }
                 Ok(())

@@ -14,7 +14,7 @@ use core::fmt;
 use crate::error::{Result, error};
 use crate::member::until_nul;
 use crate::sdna::primitive::Number;
-use crate::sdna::{Class, Member, PointerKind, Primitive, Sdna, Struct, StructId};
+use crate::sdna::{Bits, Class, Member, PointerKind, Primitive, Sdna, Struct, StructId};
 pub use elements::Elements;
 #[cfg(feature = "std")]
 pub(crate) use elements::LoopCheck;
@@ -234,7 +234,12 @@ impl<'a> ValueRef<'a> {
         let value = self.follow()?;
         match (value.single_struct(), value.kind()) {
             (Some(ty), Kind::List) if ty.find_member(name).is_none() => Err(value.needs_index(name)),
-            (Some(ty), _) => Ok(value.field(ty.require_member(name)?)),
+            (Some(ty), _) => match ty.require_member(name)? {
+                member if member.size() == 0 => {
+                    Err(error!(Path, "`{name}` has no size, so it holds nothing"))
+                }
+                member => Ok(value.field(member)),
+            },
             (_, Kind::Null) => Ok(value),
             (_, Kind::Bytes) => {
                 match Primitive::from_name(name).or_else(|| Primitive::from_rust_name(name)) {
@@ -259,7 +264,8 @@ impl<'a> ValueRef<'a> {
     pub fn members(self) -> impl Iterator<Item = (Member<'a>, Self)> {
         self.single_struct()
             .into_iter()
-            .flat_map(Struct::data_members)
+            .flat_map(Struct::declared_members)
+            .filter(|member| !member.is_padding() && member.size() > 0)
             .map(move |member| (member, self.field(member)))
     }
 
@@ -284,11 +290,16 @@ impl<'a> ValueRef<'a> {
         }
     }
 
+    fn bits(self) -> Option<Bits> {
+        self.member?.note().bits
+    }
+
     fn number(self) -> Result<Number> {
         match self.follow()? {
-            Self { ty: Type::Primitive(primitive), len: None, bytes, .. } => {
-                Ok(primitive.read(bytes, self.sdna.endian()))
-            }
+            Self { ty: Type::Primitive(primitive), len: None, bytes, .. } => Ok(match self.bits() {
+                Some(bits) => Number::Int(bits.read(primitive, bytes, self.sdna.endian())),
+                None => primitive.read(bytes, self.sdna.endian()),
+            }),
             other => Err(error!(Value, "{other} is not a number")),
         }
     }
@@ -356,11 +367,14 @@ impl fmt::Display for ValueRef<'_> {
             Type::Null => f.write_str("null"),
             Type::Bytes => f.write_str("a block of raw bytes"),
             Type::Pointer { .. } => f.write_str("pointer"),
-            Type::Primitive(primitive) => f.write_str(primitive.name()),
+            Type::Primitive(primitive) => {
+                f.write_str(self.member.map_or(primitive.name(), |member| member.primitive_name(primitive)))
+            }
             Type::Struct(id) => f.write_str(self.sdna.get(id).name()),
             Type::Records(id) => write!(f, "`{}`", self.sdna.get(id).name()),
         }?;
         self.len.iter().chain(self.inner).try_for_each(|len| write!(f, "[{len}]"))?;
+        self.bits().map_or(Ok(()), |bits| write!(f, " : {}", bits.len))?;
         self.member.map_or(Ok(()), |_| f.write_str(")"))
     }
 }

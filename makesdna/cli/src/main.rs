@@ -21,8 +21,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const AFTER_HELP: &str = "\
 Blender's own form is accepted too:
-  makesdna [--include-file NAME]... dna.c [dna_type_offsets.h dna_verify.c
-           [dna_struct_ids.cc [dna_defaults.cc]]] BASE_DIR
+  makesdna [--depfile FILE] [--include-file NAME]... dna.c
+           [dna_type_offsets.h dna_verify.c [dna_struct_ids.cc [dna_defaults.cc]]] BASE_DIR
 
 Exit status: 0 success; 1 a requested check failed; 2 bad input or usage.
 

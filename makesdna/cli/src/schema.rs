@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use dna_runtime::{Endian, PointerSize, Sdna};
-use makesdna::{BlenderVersion, Builder, Catalog, Dna, Target};
+use makesdna::{BlenderVersion, Builder, Catalog, Console, Dna, Target};
 
 use crate::failure::{Failure, Outcome, print_diagnostics};
 use crate::input::{FileOptions, first_bytes, is_data_file};
@@ -30,7 +30,22 @@ pub struct HeaderOptions {
     /// Define a macro for C headers
     #[arg(short = 'D', long = "define", value_name = "NAME[=VALUE]")]
     defines: Vec<String>,
-    /// Make a gap between members an error, instead of adding padding
+    /// Search this folder for included headers
+    #[arg(short = 'I', long = "include-dir", value_name = "DIR")]
+    include_dirs: Vec<PathBuf>,
+    /// Read system headers too, with the folders and macros of the C compiler ($CC, or cc)
+    #[arg(long)]
+    system_includes: bool,
+    /// Turn on these features for Rust headers
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    features: Vec<String>,
+    /// Make a cfg option hold for Rust headers
+    #[arg(long, value_name = "NAME[=VALUE]")]
+    cfg: Vec<String>,
+    /// Take only these structs and what they embed; no other has to be storable
+    #[arg(long = "struct", value_name = "A,B", value_delimiter = ',')]
+    structs: Vec<String>,
+    /// Refuse padding, guesses, and what differs between systems: long, usize, bit-fields, unions
     #[arg(long)]
     strict: bool,
     /// Follow the rules of this Blender release [default: detected in a Blender tree]
@@ -48,7 +63,7 @@ pub struct HeaderOptions {
     /// Encode in this byte order
     #[arg(long, value_name = "ORDER")]
     endian: Option<Order>,
-    /// Print the debugSDNA trace: 1 headers, 2 structs and tables, 3 offsets, 4 what is passed over
+    /// Print the debugSDNA trace: 1 headers, 2 structs and tables, 3 offsets and places, 4 what is passed over
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(0..=4))]
     debug: Option<u8>,
 }
@@ -71,7 +86,12 @@ impl HeaderOptions {
             Some(Order::Big) => target.endian = Endian::Big,
             None => {}
         }
-        let mut builder = Builder::new().source(source).strict(self.strict).target(target);
+        let mut builder =
+            Builder::new().source(source).strict(self.strict).target(target).console(Console::Stdout);
+        builder = builder.system_includes(self.system_includes).only(&self.structs);
+        builder = self.include_dirs.iter().fold(builder, Builder::include_dir);
+        let features = self.features.iter().map(|name| format!("feature={name}"));
+        builder = features.chain(self.cfg.clone()).fold(builder, |builder, option| builder.cfg(&option));
         builder = self.defines.iter().fold(builder, |builder, definition| builder.define(definition));
         builder = self.renames.iter().fold(builder, Builder::renames);
         builder = self.blender.into_iter().fold(builder, Builder::blender);
@@ -88,22 +108,32 @@ pub struct SchemaOptions {
 }
 
 impl SchemaOptions {
-    /// Reads any SCHEMA. Files are told apart by their first bytes.
-    pub fn catalog(&self, path: &Path) -> Outcome<Catalog> {
+    /// Reads any SCHEMA, and gives the names that it has for the structs of `--struct`.
+    pub fn catalog(&self, path: &Path, console: Console) -> Outcome<(Catalog, Vec<String>)> {
+        if let Some(catalog) = self.stored_catalog(path)? {
+            let names = self.headers.structs.iter().map(|name| name.trim().to_owned());
+            return Ok((catalog, names.filter(|name| !name.is_empty()).collect()));
+        }
+        let dna = load(&self.headers.builder(path).console(console))?;
+        Ok((dna.catalog(), dna.chosen().map(Into::into).collect()))
+    }
+
+    /// `None` for headers. Files are told apart by their first bytes.
+    fn stored_catalog(&self, path: &Path) -> Outcome<Option<Catalog>> {
         let within = |cause: &dyn std::fmt::Display| Failure::input(format!("{}: {cause}", path.display()));
         let has_extension =
             |wanted: &str| path.extension().is_some_and(|found| found.eq_ignore_ascii_case(wanted));
         let start = first_bytes(path);
         if is_data_file(path) {
-            Ok(self.file.open(path)?.schema().clone().into())
+            Ok(Some(self.file.open(path)?.schema().clone().into()))
         } else if start.starts_with(b"SDNANAME") || has_extension("bin") {
             let bytes = std::fs::read(path).map_err(|cause| within(&cause))?;
-            Ok(Sdna::from_data(&bytes).map_err(|cause| within(&cause))?.into())
+            Ok(Some(Sdna::from_data(&bytes).map_err(|cause| within(&cause))?.into()))
         } else if has_extension("json") || start.starts_with(b"{") {
             let text = makesdna::read_text(path).map_err(|cause| within(&cause))?;
-            Catalog::from_json(&text).map_err(|error| within(&error.diagnostics()[0].message()))
+            Catalog::from_json(&text).map(Some).map_err(|error| within(&error.diagnostics()[0].message()))
         } else {
-            Ok(load(&self.headers.builder(path))?.catalog())
+            Ok(None)
         }
     }
 }
@@ -113,4 +143,9 @@ pub fn load(builder: &Builder) -> Outcome<ManuallyDrop<Dna>> {
     let dna = builder.load()?;
     print_diagnostics(dna.warnings());
     Ok(ManuallyDrop::new(dna))
+}
+
+/// Where the trace goes. It stays out of output that a program will read.
+pub fn console(is_for_a_program: bool) -> Console {
+    if is_for_a_program { Console::Stderr } else { Console::Stdout }
 }

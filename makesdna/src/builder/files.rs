@@ -51,3 +51,34 @@ fn temporary(path: &Path) -> PathBuf {
     name.push(format!(".{}.tmp", std::process::id()));
     name.into()
 }
+
+/// Refuses an output that is an input, or that is named twice.
+pub(crate) fn check_distinct<'p>(
+    outputs: impl Iterator<Item = &'p PathBuf>,
+    inputs: &[PathBuf],
+) -> Result<(), Fault> {
+    let mut earlier = Vec::new();
+    for output in outputs {
+        let existing = fs::metadata(output).ok();
+        if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+            continue;
+        }
+        let mut same_size = inputs.iter().filter(|input| {
+            existing
+                .as_ref()
+                .is_some_and(|own| fs::metadata(input).is_ok_and(|other| other.len() == own.len()))
+        });
+        if let Some(input) = same_size.find(|input| same_file::is_same_file(input, output).unwrap_or(false)) {
+            let message =
+                format!("the output `{}` would replace the input `{}`", output.display(), input.display());
+            return Err(Fault::new(None, message).help("write into another folder, or rename the input"));
+        }
+        let absolute = std::path::absolute(output).unwrap_or_default();
+        if earlier.contains(&absolute) {
+            return Err(Fault::new(None, format!("`{}` is named as two outputs", output.display()))
+                .help("give each a name of its own"));
+        }
+        earlier.push(absolute);
+    }
+    Ok(())
+}

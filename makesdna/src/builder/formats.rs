@@ -106,7 +106,7 @@ pub(crate) fn render(dna: &Generated, definitions: Option<&Rna>, output: Output)
         || definitions.ok_or_else(|| Error::new("RNA is asked for, but no process list is given"));
     let text = match output {
         Output::Bin => return Ok(dna.tables.to_bytes()),
-        Output::Rust => with_deep_stack(|| rust::render(dna))??,
+        Output::Rust => with_deep_stack(|| rust::render(dna))?,
         Output::DnaC => c::dna_str(dna),
         Output::TypeOffsets => c::type_offsets(dna),
         Output::Verify => verify::render(dna),

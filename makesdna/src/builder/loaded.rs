@@ -3,8 +3,8 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use super::files;
 use super::formats::{self, Format, Output};
+use super::{depfile, files};
 use crate::catalog::Catalog;
 use crate::diagnostic::{Diagnostic, Error};
 use crate::dna::Generated;
@@ -13,16 +13,13 @@ use crate::rules::{BlenderVersion, Rules};
 
 /// Headers that were read and laid out without error. [`Builder::load`](super::Builder::load) makes one.
 pub struct Dna {
-    generated: Generated,
-    rna: Option<Rna>,
-    warnings: Vec<Diagnostic>,
+    pub(super) generated: Generated,
+    pub(super) rna: Option<Rna>,
+    pub(super) warnings: Vec<Diagnostic>,
+    pub(super) depfile: Option<PathBuf>,
 }
 
 impl Dna {
-    pub(crate) fn new(generated: Generated, rna: Option<Rna>, warnings: Vec<Diagnostic>) -> Self {
-        Self { generated, rna, warnings }
-    }
-
     /// The tables, as the generated `schema()` will return them.
     pub fn schema(&self) -> &dna_runtime::Schema {
         &self.generated.tables
@@ -31,6 +28,11 @@ impl Dna {
     /// The tables together with the headers' docs.
     pub fn catalog(&self) -> Catalog {
         Catalog::of(&self.generated)
+    }
+
+    /// The names that the tables have for the structs of [`Builder::only`](super::Builder::only).
+    pub fn chosen(&self) -> impl Iterator<Item = &str> {
+        self.generated.layout.chosen.iter().map(|&index| self.generated.layout.names[index].as_str())
     }
 
     /// What looked wrong, but did not stop the run.
@@ -46,7 +48,7 @@ impl Dna {
         }
     }
 
-    /// Every file and folder that the result depends on.
+    /// Every file and folder that the result depends on. A file that was looked for and missing has its folder here.
     pub fn inputs(&self) -> &[PathBuf] {
         &self.generated.sources.watched
     }
@@ -62,9 +64,19 @@ impl Dna {
     }
 
     /// Writes each output to its own path: all of them or none, and only those that changed.
+    ///
+    /// A path that is one of the inputs, under any name, is an error.
     pub fn write_files(&self, outputs: &[(Output, PathBuf)]) -> Result<Summary, Error> {
-        let files = self.render_files(outputs)?;
+        files::check_distinct(outputs.iter().map(|output| &output.1).chain(&self.depfile), self.inputs())?;
+        let mut files = self.render_files(outputs)?;
+        if let Some(path) = &self.depfile {
+            files.push((
+                path.clone(),
+                depfile::render(outputs.iter().map(|output| &output.1), self.inputs())?,
+            ));
+        }
         let changed = files::write_all(&files)?;
+        files.truncate(outputs.len());
         Ok(Summary {
             schema: self.schema().clone(),
             rules: self.generated.rules,

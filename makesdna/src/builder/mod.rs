@@ -1,8 +1,10 @@
-//! The entry point: settings, and the pipeline that they drive.
+//! The entry point: the settings of a run, and what it tells Cargo and the console.
 
+mod depfile;
 mod files;
 mod formats;
 mod loaded;
+mod run;
 mod trace;
 
 use std::env;
@@ -10,17 +12,26 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Error, Fault};
-use crate::diff::Diff;
-use crate::dna::Generated;
-use crate::input::{Input, Inputs, Renames};
-use crate::layout::{self, Layout, Padding, Settings};
-use crate::rules::{BlenderVersion, Release, Rules};
-use crate::scan;
-use crate::source::Sources;
+use crate::input::Input;
+use crate::rules::BlenderVersion;
 use crate::target::Target;
 pub use formats::{Format, Output};
 pub use loaded::{Dna, Summary};
-use trace::Trace;
+use run::Record;
+
+/// Whom a run talks to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Console {
+    /// In a build script Cargo gives the target and the features, and is told of inputs, warnings and the trace.
+    /// Elsewhere this is [`Console::Stdout`].
+    #[default]
+    Cargo,
+    /// Cargo's variables are ignored, and the trace goes to standard output.
+    Stdout,
+    /// The same, with the trace on standard error.
+    Stderr,
+}
 
 /// Parsers and the layout recurse to their stated limits, which needs more stack than a thread usually has.
 const STACK_BYTES: usize = 128 << 20;
@@ -42,6 +53,12 @@ const STACK_BYTES: usize = 128 << 20;
 pub struct Builder {
     inputs: Vec<Input>,
     defines: String,
+    include_dirs: Vec<PathBuf>,
+    system_includes: bool,
+    cfg: Vec<(String, String)>,
+    only: Vec<String>,
+    console: Console,
+    depfile: Option<PathBuf>,
     renames: Vec<PathBuf>,
     blender: Option<BlenderVersion>,
     blender_folder: Option<PathBuf>,
@@ -98,6 +115,51 @@ impl Builder {
         self
     }
 
+    /// Adds a folder that `#include` searches, as `-I` does.
+    pub fn include_dir(mut self, folder: impl AsRef<Path>) -> Self {
+        self.include_dirs.push(folder.as_ref().into());
+        self
+    }
+
+    /// Asks the target's C compiler for its folders and macros, so that system headers are read too.
+    ///
+    /// That is `cc`, or what `CC_<target>`, `TARGET_CC` or `CC` names.
+    pub fn system_includes(mut self, system_includes: bool) -> Self {
+        self.system_includes = system_includes;
+        self
+    }
+
+    /// Makes a `cfg` option of Rust headers hold: `NAME`, or `NAME="VALUE"` such as `feature="net"`.
+    ///
+    /// In a build script, those of the crate that is being built hold already.
+    pub fn cfg(mut self, option: &str) -> Self {
+        let (name, value) = option.split_once('=').unwrap_or((option, ""));
+        self.cfg.push((name.trim().into(), value.trim().trim_matches('"').into()));
+        self
+    }
+
+    /// Stores only these structs and what they embed. No other has to be storable.
+    ///
+    /// A name is a tag, a typedef or a path, from a listed header or from one that those include.
+    pub fn only(mut self, structs: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        self.only.extend(
+            structs.into_iter().map(|name| name.as_ref().trim().to_owned()).filter(|name| !name.is_empty()),
+        );
+        self
+    }
+
+    /// Chooses whom the run talks to. A program that a build script may start should not be [`Console::Cargo`].
+    pub fn console(mut self, console: Console) -> Self {
+        self.console = console;
+        self
+    }
+
+    /// With the outputs, also writes a Make rule that lists the inputs, for Make, Ninja and CMake's `DEPFILE`.
+    pub fn depfile(mut self, path: impl AsRef<Path>) -> Self {
+        self.depfile = Some(path.as_ref().into());
+        self
+    }
+
     /// Reads stored names from a file of `DNA_STRUCT_RENAME` and `DNA_STRUCT_RENAME_MEMBER` lines.
     pub fn renames(mut self, path: impl AsRef<Path>) -> Self {
         self.renames.push(path.as_ref().into());
@@ -117,7 +179,8 @@ impl Builder {
         self
     }
 
-    /// Makes a gap between members an error, where it would become a `_padN` member.
+    /// Refuses what ties a layout to one system: a gap between members, `long`, `usize`, bit-fields and unions.
+    /// A guess that would be a warning is an error too.
     pub fn strict(mut self, strict: bool) -> Self {
         self.strict = strict;
         self
@@ -170,15 +233,27 @@ impl Builder {
 
     /// Reads the headers and lays them out, but generates no file.
     pub fn load(&self) -> Result<Dna, Error> {
-        let (mut watched, mut trace) = (Vec::new(), String::new());
-        let result = with_deep_stack(|| self.run(&mut watched, &mut trace)).and_then(|result| result);
-        if !in_build_script() {
+        let mut record = Record::default();
+        let result = with_deep_stack(|| self.run(&mut record)).and_then(|result| result);
+        let Record { watched, missing, variables, trace } = record;
+        let Some(cargo_out) = env::var_os("OUT_DIR").filter(|_| self.is_under_cargo()) else {
             // A closed pipe is the reader's choice, not a failure.
-            _ = std::io::stdout().write_all(trace.as_bytes());
+            _ = match self.console {
+                Console::Stderr => std::io::stderr().write_all(trace.as_bytes()),
+                _ => std::io::stdout().write_all(trace.as_bytes()),
+            };
             return result;
-        }
-        println!("cargo:rerun-if-env-changed=DEBUG_SDNA");
+        };
+        variables.iter().for_each(|name| println!("cargo:rerun-if-env-changed={name}"));
         watched.iter().for_each(|path| println!("cargo:rerun-if-changed={}", path.display()));
+        let cargo_out = Path::new(&cargo_out).canonicalize().unwrap_or_default();
+        for path in missing {
+            // Cargo looks at all that lies below a folder, and would find its own output changed. A file that is
+            // missing also counts as changed, but at least names the cause.
+            let folder = run::folder_to_watch(&path);
+            let holds_output = folder.canonicalize().is_ok_and(|folder| cargo_out.starts_with(folder));
+            println!("cargo:rerun-if-changed={}", if holds_output { path } else { folder }.display());
+        }
         for warning in result.iter().flat_map(Dna::warnings) {
             warning.to_string().lines().for_each(|line| println!("cargo:warning={line}"));
         }
@@ -194,93 +269,9 @@ impl Builder {
         self.out_dir.clone().or_else(|| env::var_os("OUT_DIR").map(Into::into))
     }
 
-    fn debug_level(&self) -> Result<u8, Error> {
-        let text = self.debug.map(|level| level.to_string()).or_else(|| env::var("DEBUG_SDNA").ok());
-        let Some(text) = text.filter(|text| !text.trim().is_empty()) else { return Ok(0) };
-        text.trim().parse().ok().filter(|&level| level <= 4).ok_or_else(|| {
-            Fault::new(None, format!("`{text}` is not a debug level"))
-                .help("`DEBUG_SDNA` and `debug` take 0 to 4")
-                .into()
-        })
+    fn is_under_cargo(&self) -> bool {
+        self.console == Console::Cargo && env::var_os("CARGO_CFG_TARGET_POINTER_WIDTH").is_some()
     }
-
-    fn run(&self, watched: &mut Vec<PathBuf>, trace: &mut String) -> Result<Dna, Error> {
-        let level = self.debug_level()?;
-        let target =
-            self.target.clone().map(Ok).or_else(Target::from_cargo).unwrap_or_else(|| Ok(Target::host()))?;
-        let (mut sources, mut faults) = (Sources::default(), Vec::new());
-        let (inputs, renames) = self.find_inputs(&mut sources, &mut faults);
-        let release = self.blender.map(Release::of).or(inputs.release);
-        let rules = release.map_or(Rules::Native, Rules::Blender);
-        let padding = if self.strict || rules.is_blender() { Padding::Refuse } else { Padding::Add };
-        let settings = Settings { target: &target, rules, padding, renames: &renames };
-
-        let schema = scan::scan(&inputs.entries, rules, &target, &self.defines, &mut sources, &mut faults);
-        let layout = Layout::compute(&schema, &sources, settings, &mut faults);
-        let sdna = layout::build_tables(&schema, &layout, settings).map_err(|fault| faults.push(fault)).ok();
-
-        if inputs.tree_renames.is_none() {
-            faults.extend(renames.unused(&schema));
-        }
-        // With faulty headers, these checks would mostly repeat the faults in other words.
-        let mut rna = None;
-        if let Some(sdna) = sdna.as_ref().filter(|_| faults.iter().all(Fault::is_warning)) {
-            if !self.process_lists.is_empty() {
-                rna = Some(crate::rna::scan(
-                    &self.process_lists,
-                    &schema,
-                    &layout,
-                    target.endian,
-                    &mut sources,
-                    &mut faults,
-                ));
-            }
-            faults.extend(
-                self.baselines.iter().flat_map(|path| Diff::faults(path, sdna, &schema, &mut sources)),
-            );
-        }
-        watched.clone_from(&sources.watched);
-        let outcome = Error::sort(faults, &sources);
-        let tables = sdna.as_ref().filter(|_| outcome.is_ok());
-        *trace = Trace { level, sources: &sources, schema: &schema, layout: &layout, renames: &renames }
-            .render(tables);
-        let warnings = outcome?;
-        let tables = sdna.ok_or_else(|| Error::new("the headers give no tables"))?.into();
-        Ok(Dna::new(
-            Generated { sources, schema, layout, tables, rules, defines: self.defines.clone() },
-            rna,
-            warnings,
-        ))
-    }
-
-    fn find_inputs(&self, sources: &mut Sources, faults: &mut Vec<Fault>) -> (Inputs, Renames) {
-        let (mut inputs, mut renames) = (Inputs::default(), Renames::default());
-        if self.inputs.is_empty() {
-            faults
-                .push(Fault::new(None, "there are no headers").help("call `include_list` or `header` first"));
-        }
-        faults.extend(self.inputs.iter().filter_map(|input| inputs.add(input, sources).err()));
-        if let Some(folder) = &self.blender_folder {
-            inputs.adopt_tree(folder, sources);
-            inputs.release.get_or_insert(Release::LATEST);
-        } else if inputs.in_tree && inputs.release.is_none() && self.blender.is_none() {
-            faults.push(
-                Fault::new(
-                    None,
-                    "this is a Blender tree, but blenkernel/BKE_blender_version.h does not give its version",
-                )
-                .help("name the release with `--blender VERSION`"),
-            );
-            inputs.entries.clear();
-        }
-        let files = inputs.tree_renames.iter().chain(&self.renames);
-        faults.extend(files.filter_map(|path| renames.read(path, sources).err()));
-        (inputs, renames)
-    }
-}
-
-fn in_build_script() -> bool {
-    env::var_os("CARGO_CFG_TARGET_POINTER_WIDTH").is_some() && env::var_os("OUT_DIR").is_some()
 }
 
 /// Runs `work` on a thread of its own, which also frees syn's record of the files that it parsed.

@@ -2,16 +2,16 @@
 
 use std::collections::HashMap;
 
-use dna_runtime::internal::{Meaning, MemberNote, Number, SdnaBuilder, StructNote};
+use dna_runtime::internal::{Bits, Meaning, MemberNote, Number, SdnaBuilder, Sealed, SealedKind, StructNote};
 use dna_runtime::sdna::{Enum, Member, PointerKind, Primitive, Struct};
 use dna_runtime::{Endian, PointerSize, Sdna};
 use jzon::{JsonValue, object};
 
 use super::Catalog;
-use super::values::{Tree, integer_to_json, number_from_json, write_json};
+use super::values::{Tree, View, integer_to_json, number_from_json, write_json};
 use crate::diagnostic::{Error, Fault};
 
-const FORMAT: u8 = 1;
+const NEWEST_FORMAT: u8 = 2;
 const POINTER_KINDS: [(PointerKind, &str); 3] =
     [(PointerKind::One, "one"), (PointerKind::Array, "array"), (PointerKind::Text, "text")];
 
@@ -37,7 +37,7 @@ impl Catalog {
         });
         let builtin = sdna.types().take_while(|name| Primitive::from_name(name).is_some() || *name == "void");
         let head = object! {
-            format: FORMAT,
+            format: 1 + u8::from(sdna.needs_sections() || sdna.structs().any(|entry| entry.parts().len() > 0)),
             pointer_size: sdna.pointer_len(),
             endian: sdna.endian().to_string(),
             primitives: builtin.collect::<Vec<_>>(),
@@ -49,8 +49,19 @@ impl Catalog {
         };
         let structs = structs.into_iter().map(|entry| {
             let default = entry.note().default.as_deref();
-            let members = entry.members().map(|member| self.member_json(entry, member, default).dump());
-            format!("{},\"members\":[{}]}}", open(self.struct_json(entry)), lines(members.collect(), "    "))
+            let list = |key: &str, members: Vec<Member<'_>>| {
+                let members =
+                    members.into_iter().map(|member| self.member_json(entry, member, default).dump());
+                format!(",\"{key}\":[{}]", lines(members.collect(), "    "))
+            };
+            let holders: Vec<_> =
+                entry.members().filter(|member| member.holds_bits() || member.holds_arms()).collect();
+            let holders = if holders.is_empty() { String::new() } else { list("holders", holders) };
+            format!(
+                "{}{}{holders}}}",
+                open(self.struct_json(entry)),
+                list("members", entry.declared_members().collect())
+            )
         });
         let enums = lines(enums.map(|entry| entry.dump()).collect(), "  ");
         format!(
@@ -63,6 +74,8 @@ impl Catalog {
     fn struct_json(&self, entry: Struct<'_>) -> JsonValue {
         let mut json = object! { name: entry.name(), size: entry.size(), align: entry.align() };
         set(&mut json, "stored_as", entry.note().name.as_ref().map(|_| entry.stored_name()));
+        set(&mut json, "union", entry.is_union().then_some(true));
+        set(&mut json, "language", entry.declared_members().chain(entry.members()).any(|member| member.note().from_c).then_some("c"));
         set(&mut json, "pack", Some(entry.note().pack).filter(|&pack| pack != 0));
         set(&mut json, "required", entry.note().required.then_some(true));
         set(&mut json, "doc", self.doc(entry, None));
@@ -81,14 +94,27 @@ impl Catalog {
         let default =
             default.map(|bytes| &bytes[member.range()]).filter(|bytes| bytes.iter().any(|&byte| byte != 0));
         let default = default
-            .filter(|_| !member.is_pointer())
-            .map(|bytes| Tree::of(member, bytes, self.schema.endian()));
+            .filter(|_| !member.is_pointer() && !member.note().in_union && member.bit_range().is_none())
+            .map(|bytes| Tree::of(member, bytes, self.schema.endian(), View::Stored));
         set(&mut json, "stored_as", member.note().name.as_ref().map(|_| member.stored_name()));
         set(
             &mut json,
             "stored_type",
             Some(member.stored_type_name()).filter(|name| *name != member.type_name()),
         );
+        set(&mut json, "bit_offset", member.bit_range().map(|bits| bits.start));
+        set(&mut json, "bits", member.bit_range().map(|bits| bits.len()));
+        set(&mut json, "in_union", member.note().in_union.then_some(true));
+        set(
+            &mut json,
+            "holds",
+            member.sealed().map(|sealed| sealed.kind.name()).or(member.holds_bits().then_some("bits")),
+        );
+        if let Some(union) = member.sealed().filter(|_| member.holds_arms()) {
+            json["shape"] = format!("{:016x}", union.shape).into();
+            set(&mut json, "ordered", union.ordered.then_some(true));
+            set(&mut json, "pointers", union.pointers.then_some(true));
+        }
         set(&mut json, "bool", member.is_bool().then_some(true));
         set(&mut json, "enum", member.enumeration().map(|entry| entry.name.as_str()));
         set(&mut json, "pointer", kind.map(|kind| kind.1));
@@ -104,14 +130,16 @@ impl Catalog {
         let read = || {
             let json = jzon::parse(text).map_err(|cause| cause.to_string())?;
             match json["format"].as_u8() {
-                Some(FORMAT) => {}
+                Some(1..=NEWEST_FORMAT) => {}
                 Some(format) => return Err(format!("it has format {format}, which a newer makesdna wrote")),
                 None => return Err("it has no `format` number".into()),
             }
             // A default can be encoded only once the structs that it covers are known.
             let sdna = tables(&json, None)?;
             let sdna = tables(&json, Some(&sdna))?;
-            if let Some(member) = sdna.structs().flat_map(Struct::members).find(|&member| is_misfit(member)) {
+            if let Some(member) =
+                sdna.structs().flat_map(Struct::members).find(|member| !member.fits(member.note().meaning))
+            {
                 return Err(format!(
                     "the `enum`, `bool` or `pointer` of `{}` does not fit it",
                     member.name()
@@ -119,12 +147,14 @@ impl Catalog {
             }
             let mut docs = HashMap::new();
             for (entry, json) in sdna.structs().zip(json["structs"].members()) {
-                let members =
-                    entry.members().map(|member| Some(member.offset())).zip(json["members"].members());
-                let texts = members
-                    .chain([(None, json)])
-                    .filter_map(|(offset, json)| Some((offset, json["doc"].as_str()?)));
-                docs.extend(texts.map(|(offset, text)| ((entry.id().index(), offset), text.into())));
+                let members = json["members"].members().map(|member| (member["name"].as_str(), member));
+                for (name, json) in members.chain([(None, json)]) {
+                    docs.extend(
+                        json["doc"]
+                            .as_str()
+                            .map(|text| ((entry.id().index(), name.map(Into::into)), text.into())),
+                    );
+                }
             }
             Ok(Self { schema: sdna.into(), docs })
         };
@@ -143,14 +173,61 @@ fn text<'a>(json: &'a JsonValue, key: &str) -> Result<&'a str, String> {
         .ok_or_else(|| format!("`{key}` is missing from {:.80}", json.dump()))
 }
 
-/// The decoder of a save file's notes refuses the same, so no other code expects it.
-fn is_misfit(member: Member<'_>) -> bool {
-    match member.note().meaning {
-        Meaning::Plain => false,
-        Meaning::Bool => member.primitive() != Some(dna_runtime::sdna::Primitive::U8),
-        Meaning::Enum(_) => member.primitive().is_none(),
-        Meaning::Pointer(_) => !member.is_pointer(),
+/// A bit-field, an arm or a member without a size.
+fn is_part(member: &JsonValue) -> bool {
+    member.has_key("bits") || member["in_union"] == true || member["size"] == 0
+}
+
+/// The members that the DNAStr has, in its order.
+fn stored_members(entry: &JsonValue) -> Vec<&JsonValue> {
+    let mut members: Vec<_> = entry["members"]
+        .members()
+        .filter(|member| !is_part(member))
+        .chain(entry["holders"].members())
+        .collect();
+    if entry.has_key("holders") {
+        members.sort_by_key(|member| member["offset"].as_usize());
     }
+    members
+}
+
+fn member_note(
+    member: &JsonValue,
+    owner: &JsonValue,
+    enums: &HashMap<&str, u16>,
+) -> Result<MemberNote, String> {
+    let kind = POINTER_KINDS.iter().find(|kind| member["pointer"] == kind.1);
+    let sealed = SealedKind::NAMES.iter().find(|kind| member["holds"] == kind.1).map(|kind| kind.0);
+    let meaning = match (member["enum"].as_str().and_then(|name| enums.get(name)), kind, sealed) {
+        (Some(&index), ..) => Meaning::Enum(index),
+        (_, Some(kind), _) => Meaning::Pointer(kind.0),
+        (.., Some(kind @ SealedKind::Union)) => Meaning::Sealed(Sealed {
+            kind,
+            shape: u64::from_str_radix(text(member, "shape")?, 16)
+                .map_err(|_| "a `shape` is not hexadecimal")?,
+            ordered: member["ordered"] == true,
+            pointers: member["pointers"] == true,
+        }),
+        (.., Some(kind)) => Meaning::Sealed(Sealed::number(kind)),
+        _ if member["holds"] == "bits" => Meaning::Bits,
+        _ if member["bool"] == true => Meaning::Bool,
+        _ => Meaning::Plain,
+    };
+    let bits = member["bit_offset"]
+        .as_usize()
+        .zip(member["bits"].as_u8())
+        .map(|(start, len)| Bits { skip: (start % 8) as u8, len });
+    let (required, generated, from_c) =
+        (member["required"] == true, member["generated"] == true, owner["language"] == "c");
+    Ok(MemberNote {
+        name: current_name(member)?,
+        meaning,
+        required,
+        generated,
+        from_c,
+        bits,
+        in_union: false,
+    })
 }
 
 fn current_name(json: &JsonValue) -> Result<Option<Box<str>>, String> {
@@ -177,29 +254,26 @@ fn tables(json: &JsonValue, laid_out: Option<&Sdna>) -> Result<Sdna, String> {
     for (index, entry) in json["structs"].members().enumerate() {
         let name = entry["stored_as"].as_str().map_or_else(|| text(entry, "name"), Ok)?;
         let size = entry["size"].as_u16().ok_or_else(|| format!("`{name}` has no valid `size`"))?;
-        let alignment =
-            |key: &str| entry[key].as_u8().filter(|value| [1, 2, 4, 8].contains(value)).unwrap_or(0);
+        let alignment = |key: &str| entry[key].as_u16().filter(|value| value.is_power_of_two()).unwrap_or(0);
         let placed = laid_out.and_then(|sdna| sdna.struct_at(index));
         let note = StructNote {
             name: current_name(entry)?,
             default: placed.map(|placed| default(placed, entry)).transpose()?.flatten(),
-            align: if size == 0 { 0 } else { alignment("align") },
-            pack: alignment("pack"),
+            align: if name == "raw_data" { 0 } else { alignment("align") },
+            pack: alignment("pack").min(8) as u8,
             required: entry["required"] == true,
         };
         builder.begin_struct(name, size, note);
-        for member in entry["members"].members() {
-            let kind = POINTER_KINDS.iter().find(|kind| member["pointer"] == kind.1);
-            let meaning = match (member["enum"].as_str().and_then(|name| enums.get(name)), kind) {
-                (Some(&index), _) => Meaning::Enum(index),
-                (_, Some(kind)) => Meaning::Pointer(kind.0),
-                _ if member["bool"] == true => Meaning::Bool,
-                _ => Meaning::Plain,
-            };
-            let (required, generated) = (member["required"] == true, member["generated"] == true);
-            let note = MemberNote { name: current_name(member)?, meaning, required, generated };
+        for member in stored_members(entry)
+            .into_iter()
+            .chain(entry["members"].members().filter(|member| is_part(member)))
+        {
             let type_name = member["stored_type"].as_str().map_or_else(|| text(member, "type"), Ok)?;
-            builder.member(type_name, text(member, "declarator")?, note);
+            let (declarator, note) = (text(member, "declarator")?, member_note(member, entry, &enums)?);
+            match member["offset"].as_usize().filter(|_| is_part(member)) {
+                Some(offset) => builder.part(type_name, declarator, offset, note),
+                None => builder.member(type_name, declarator, note),
+            }
         }
     }
     let pointer_size = json["pointer_size"]
@@ -212,7 +286,7 @@ fn tables(json: &JsonValue, laid_out: Option<&Sdna>) -> Result<Sdna, String> {
 fn default(entry: Struct<'_>, json: &JsonValue) -> Result<Option<Box<[u8]>>, String> {
     let mut bytes = Vec::new();
     for (member, json) in
-        entry.members().zip(json["members"].members()).filter(|(_, json)| json.has_key("default"))
+        entry.members().zip(stored_members(json)).filter(|(_, json)| json.has_key("default"))
     {
         bytes.resize(entry.size(), 0);
         write_json(entry.sdna(), member, member.dimensions(), &json["default"], &mut bytes[member.range()])

@@ -2,6 +2,7 @@
 
 mod headers;
 mod json;
+mod order;
 mod values;
 
 use std::collections::HashMap;
@@ -25,23 +26,22 @@ pub use headers::Language;
 #[derive(Clone, Debug)]
 pub struct Catalog {
     schema: Schema,
-    /// By struct index, and by offset for a member.
-    docs: HashMap<(usize, Option<usize>), String>,
+    /// By struct index, and by name for a member.
+    docs: HashMap<(usize, Option<String>), String>,
 }
 
 impl Catalog {
     pub(crate) fn of(dna: &Generated) -> Self {
         let mut docs = HashMap::new();
         for ((index, layout), id) in dna.indexed_structs() {
-            let entry = &dna.schema.structs[index];
-            let members = layout
-                .fields
-                .iter()
-                .filter_map(|field| Some((Some(field.offset), &entry.members[field.member?].doc)));
-            let texts = members
-                .chain([(None, &entry.doc)])
-                .map(|(offset, doc)| ((id, offset), doc.text(&dna.sources)));
-            docs.extend(texts.filter(|(_, text)| !text.is_empty()));
+            let members = layout.declared().filter_map(|field| field.member).map(|id| dna.schema.member(id));
+            for (name, doc) in members
+                .map(|member| (Some(&member.name.text), &member.doc))
+                .chain([(None, &dna.declaration(index).doc)])
+            {
+                let text = Some(doc.text(&dna.sources)).filter(|text| !text.is_empty());
+                docs.extend(text.map(|text| ((id, name.cloned()), text)));
+            }
         }
         Self { schema: dna.tables.clone(), docs }
     }
@@ -53,7 +53,7 @@ impl Catalog {
 
     /// The doc comment of a struct, or of one of its members.
     pub fn doc(&self, owner: Struct<'_>, member: Option<Member<'_>>) -> Option<&str> {
-        self.docs.get(&(owner.id().index(), member.map(Member::offset))).map(String::as_str)
+        self.docs.get(&(owner.id().index(), member.map(|member| member.name().into()))).map(String::as_str)
     }
 }
 

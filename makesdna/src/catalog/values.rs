@@ -1,7 +1,7 @@
 //! A member's default as a tree, and its way back into bytes.
 
-use dna_runtime::internal::{Fit, Number};
-use dna_runtime::sdna::{Member, Primitive};
+use dna_runtime::internal::{Fit, Number, SealedKind};
+use dna_runtime::sdna::{Member, Primitive, Struct};
 use dna_runtime::{Endian, Sdna};
 use jzon::JsonValue;
 
@@ -14,12 +14,46 @@ pub(super) enum Tree<'a> {
     Struct(&'a str, Vec<(&'a str, Tree<'a>)>),
 }
 
+/// Which members a struct is taken to have.
+#[derive(Clone, Copy)]
+pub(super) enum View {
+    Stored,
+    Declared,
+}
+
+/// The members that a header can give a value: of each union, only the arms that are needed to cover it.
+pub(super) fn declared(entry: Struct<'_>) -> Vec<Member<'_>> {
+    let mut members: Vec<_> =
+        entry.declared_members().filter(|member| !member.is_padding() && member.size() > 0).collect();
+    let bits =
+        |member: &Member<'_>| member.bit_range().unwrap_or(8 * member.offset()..8 * member.range().end);
+    members.sort_by_key(|member| (bits(member).start, std::cmp::Reverse(bits(member).end)));
+    let mut end = 0;
+    members.retain(|member| {
+        let is_needed = !member.is_pointer() && bits(member).end > end;
+        end = if is_needed { bits(member).end } else { end };
+        is_needed
+    });
+    members
+}
+
 impl<'a> Tree<'a> {
-    pub fn of(member: Member<'a>, bytes: &'a [u8], endian: Endian) -> Self {
-        Self::row(member, member.dimensions(), bytes, endian)
+    pub fn of(member: Member<'a>, bytes: &'a [u8], endian: Endian, view: View) -> Self {
+        match member.note().bits.zip(member.primitive()) {
+            Some((bits, ty)) => Self::Number(Number::Int(bits.read(ty, bytes, endian)), ty),
+            None => Self::row(member, member.dimensions(), bytes, endian, view),
+        }
     }
 
-    fn row(member: Member<'a>, dimensions: &[usize], bytes: &'a [u8], endian: Endian) -> Self {
+    fn row(member: Member<'a>, dimensions: &[usize], bytes: &'a [u8], endian: Endian, view: View) -> Self {
+        if let (View::Declared, Some(SealedKind::I128 | SealedKind::U128), [_]) =
+            (view, member.sealed().map(|sealed| sealed.kind), dimensions)
+        {
+            let join = |all: i128, byte: &u8| all << 8 | i128::from(*byte);
+            let number =
+                if endian == Endian::Big { bytes.iter().fold(0, join) } else { bytes.iter().rfold(0, join) };
+            return Self::Number(Number::Int(number), Primitive::I64);
+        }
         let text = str::from_utf8(bytes).ok().filter(|_| member.is_text() && dimensions.len() == 1);
         if let Some(text) = text
             .map(|text| text.trim_end_matches('\0'))
@@ -29,13 +63,20 @@ impl<'a> Tree<'a> {
         }
         match (dimensions, member.embedded()) {
             ([len, inner @ ..], _) => Self::List(
-                bytes.chunks(bytes.len() / len).map(|row| Self::row(member, inner, row, endian)).collect(),
+                bytes
+                    .chunks(bytes.len() / len)
+                    .map(|row| Self::row(member, inner, row, endian, view))
+                    .collect(),
             ),
             ([], Some(inner)) => {
-                let members = inner.data_members().filter(|member| !member.is_pointer());
+                let members = match view {
+                    View::Stored => inner.data_members().collect(),
+                    View::Declared => declared(inner),
+                };
+                let members = members.into_iter().filter(|member| !member.is_pointer());
                 Self::Struct(
                     inner.name(),
-                    members.map(|m| (m.name(), Self::of(m, &bytes[m.range()], endian))).collect(),
+                    members.map(|m| (m.name(), Self::of(m, &bytes[m.range()], endian, view))).collect(),
                 )
             }
             ([], None) => {

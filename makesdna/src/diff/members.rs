@@ -18,8 +18,8 @@ fn has_notes(entry: Struct<'_>) -> bool {
 
 /// A member's type as its header spelled it, as far as that is known.
 fn spelled(member: Member<'_>) -> String {
-    let text = member.full_type();
-    let named = member.enumeration().map(|entry| entry.name.as_str()).or(member.is_bool().then_some("bool"));
+    let text = member.header_type();
+    let named = member.enumeration().map(|entry| entry.name.as_str());
     named.map_or(text.clone(), |name| format!("{name} as {text}"))
 }
 
@@ -30,12 +30,15 @@ impl Diff {
         let risks = plan.risks();
         let old_defaults =
             plan.convert(&before.default_bytes()).map(|(bytes, _)| bytes.into_owned()).unwrap_or_default();
-        let path = |member: Member<'_>| format!("{}.{}", after.name(), member.name());
+        let label = |member: Member<'_>| format!("{}.{}", after.name(), member.name());
+        let path = |member: Member<'_>| {
+            if after.is_union() && member.holds_arms() { after.name().into() } else { label(member) }
+        };
         let added: Vec<_> =
-            after.data_members().filter(|new| before.find_stored(new.stored_name()).is_none()).collect();
+            after.matched_members().filter(|new| before.find_matched(new.stored_name()).is_none()).collect();
         let (mut offsets, mut hinted) = (Vec::new(), HashSet::new());
-        for old in before.data_members() {
-            let Some(new) = after.find_stored(old.stored_name()) else {
+        for old in before.matched_members() {
+            let Some(new) = after.find_matched(old.stored_name()) else {
                 let change = self.push(
                     &path(old),
                     ChangeKind::Removed,
@@ -58,7 +61,7 @@ impl Diff {
                 self.renamed(&path, old.name());
             }
             self.types(&path, old, new, |kind| {
-                risks.changes().any(|risk| risk.member == path && risk.kind == kind)
+                risks.changes().any(|risk| risk.member == label(new) && risk.kind == kind)
             });
             if let Some((old, new)) = old.enumeration().zip(new.enumeration())
                 && enums.insert((old.name.clone(), new.name.clone()))
@@ -66,7 +69,17 @@ impl Diff {
                 self.items(old, new);
             }
             let comparable = has_notes(before) && has_notes(after) && new.embedded().is_none();
-            if comparable && old_defaults.get(new.range()) != after.default_bytes().get(new.range()) {
+            let value = |bytes: &[u8]| {
+                let own = bytes.get(new.range())?;
+                let bits = new
+                    .note()
+                    .bits
+                    .zip(new.primitive())
+                    .map(|(bits, ty)| bits.read(ty, own, after.sdna().endian()));
+                Some(bits.ok_or_else(|| own.to_vec()))
+            };
+            if comparable && !old_defaults.is_empty() && value(&old_defaults) != value(&after.default_bytes())
+            {
                 self.push(
                     &path,
                     ChangeKind::Default,
@@ -98,7 +111,9 @@ impl Diff {
         new: Member<'_>,
         risks: impl Fn(reconstruct::ChangeKind) -> bool,
     ) {
-        let detail = format!("{} to {}", spelled(old), spelled(new));
+        let is_union = old.holds_arms() && new.holds_arms();
+        let detail =
+            if is_union { "its arms differ".into() } else { format!("{} to {}", spelled(old), spelled(new)) };
         if risks(reconstruct::ChangeKind::Incompatible) {
             self.push(
                 path,
@@ -108,12 +123,13 @@ impl Diff {
             );
             return;
         }
+        let bits = |member: Member<'_>| member.bit_range().map_or(usize::MAX, |bits| bits.len());
         let number = match old.primitive().zip(new.primitive()) {
             _ if risks(reconstruct::ChangeKind::Narrowed) => Some((
                 ChangeKind::Narrowed,
                 Loses("a value that does not fit reads as the nearest that does"),
             )),
-            Some((old, new)) if !old.holds(new) => {
+            Some((from, to)) if !from.holds(to) || bits(old) < bits(new) => {
                 Some((ChangeKind::Widened, Keeps("every stored value fits")))
             }
             _ if old.is_pointer() => pointer_change(old, new),
@@ -219,12 +235,14 @@ fn likely_member<'a>(
     added: impl Iterator<Item = Member<'a>>,
 ) -> Option<Member<'a>> {
     let position = |owner: Struct<'_>, member: Member<'_>| {
-        owner.data_members().position(|other| other.offset() == member.offset())
+        owner
+            .matched_members()
+            .position(|other| other.name() == member.name() && other.offset() == member.offset())
     };
     let fitting: Vec<_> = added.filter(|new| old.converts_to(*new)).collect();
     let near = nearest(old.name(), fitting.iter().map(|new| new.name())).first().copied();
     let same_type: Vec<_> =
-        fitting.iter().copied().filter(|new| new.full_type() == old.full_type()).collect();
+        fitting.iter().copied().filter(|new| new.header_type() == old.header_type()).collect();
     let by_name = fitting.iter().copied().find(|new| Some(new.name()) == near);
     let by_place = same_type.iter().copied().find(|new| position(after, *new) == position(before, old));
     by_name.or(by_place).or(if let [only] = same_type[..] { Some(only) } else { None })

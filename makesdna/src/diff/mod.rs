@@ -9,6 +9,8 @@ use std::fmt;
 use dna_runtime::Sdna;
 use dna_runtime::sdna::{Member, Struct};
 
+use crate::diagnostic::Error;
+
 /// The changes from an old schema to a new one. Structs and members are matched by their stored names.
 ///
 /// ```
@@ -79,8 +81,34 @@ enum Effect {
 impl Diff {
     /// Compares two schemas. Enum items, defaults and renames are compared only if both know them.
     pub fn between(old: &Sdna, new: &Sdna) -> Self {
+        Self::among(old, new, &|_| true)
+    }
+
+    /// Compares only the `wanted` structs and what they embed, or every struct if none is named.
+    pub fn of_structs(old: &Sdna, new: &Sdna, wanted: &[&str]) -> Result<Self, Error> {
+        let mut pending = Vec::new();
+        for name in wanted {
+            let named = new.require_struct(name).or_else(|error| old.find_struct(name).ok_or(error));
+            pending.push(named.map_err(|cause| Error::new(cause.to_string()))?.stored_name());
+        }
+        let mut names = BTreeSet::new();
+        while let Some(name) = pending.pop() {
+            let versions = [old, new].into_iter().filter_map(|sdna| sdna.find_stored(name));
+            if names.insert(name) {
+                pending.extend(
+                    versions
+                        .flat_map(Struct::declared_members)
+                        .filter_map(Member::embedded)
+                        .map(Struct::stored_name),
+                );
+            }
+        }
+        Ok(Self::among(old, new, &|name| names.is_empty() || names.contains(name)))
+    }
+
+    fn among(old: &Sdna, new: &Sdna, is_wanted: &dyn Fn(&str) -> bool) -> Self {
         let mut diff = Self::default();
-        let has_data = |entry: &Struct<'_>| entry.size() > 0;
+        let has_data = |entry: &Struct<'_>| entry.size() > 0 && is_wanted(entry.stored_name());
         let added: Vec<_> = new
             .structs()
             .filter(|entry| has_data(entry) && old.find_stored(entry.stored_name()).is_none())

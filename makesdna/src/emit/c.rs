@@ -5,15 +5,19 @@ use std::path::Path;
 
 use super::NOTICE;
 use crate::dna::Generated;
-use crate::schema::{CName, Header};
+use crate::layout::StructLayout;
+use crate::rules::Rules;
+use crate::schema::{Header, Naming, ScopeKind, Syntax};
 
-/// Each struct that a C header declares and names: its index, its namespace and its name.
-fn nameable(dna: &Generated) -> impl Iterator<Item = (usize, &str, &str)> + Clone {
-    dna.indexed_structs().filter_map(|((index, _), id)| match &dna.schema.structs[index].c_name {
-        CName::Declared { namespace, .. } => {
-            Some((id, namespace.as_str(), dna.schema.structs[index].name.text.as_str()))
-        }
-        _ => None,
+/// Each struct that a C header declares and names, outside any other: its index, its namespace and its name.
+fn nameable(dna: &Generated) -> impl Iterator<Item = (usize, &str, &str, &StructLayout)> + Clone {
+    dna.indexed_structs().filter_map(|((index, layout), id)| {
+        let entry = dna.declaration(index);
+        let is_nested =
+            entry.syntax == Syntax::Cxx && matches!(dna.schema.scope(entry.scope).kind, ScopeKind::Struct(_));
+        let is_nameable =
+            entry.syntax != Syntax::Rust && entry.naming != Naming::MadeUp && !entry.is_union && !is_nested;
+        is_nameable.then_some((id, entry.namespace.as_str(), entry.name.text.as_str(), layout))
     })
 }
 
@@ -71,14 +75,14 @@ pub(crate) fn type_offsets(dna: &Generated) -> String {
 
 pub(crate) fn struct_ids(dna: &Generated) -> String {
     let mut out = format!("/* {NOTICE} */\n\n");
-    for (_, namespace, name) in nameable(dna) {
+    for (_, namespace, name, _) in nameable(dna) {
         _ = match namespace.strip_suffix("::") {
             Some(namespace) => writeln!(out, "namespace {namespace} {{ struct {name}; }}"),
             None => writeln!(out, "struct {name};"),
         };
     }
     out += "\nnamespace blender::dna {\n\ntemplate<typename T> int sdna_struct_id_get();\nint sdna_struct_id_get_max();\n\n";
-    for (id, namespace, name) in nameable(dna) {
+    for (id, namespace, name, _) in nameable(dna) {
         _ = writeln!(out, "template<> int sdna_struct_id_get<::{namespace}{name}>() {{ return {id}; }}");
     }
     let last = dna.tables.structs().len().saturating_sub(1);
@@ -91,11 +95,11 @@ pub(crate) fn defaults(dna: &Generated) -> String {
     dna.schema
         .headers
         .iter()
-        .filter(|header| header.includable)
+        .filter(|header| header.syntax != Syntax::Rust)
         .for_each(|header| include(dna, header, &mut out));
     out.push('\n');
     let mut table = vec![String::from("nullptr"); dna.tables.structs().len()];
-    for (id, namespace, name) in nameable(dna) {
+    for (id, namespace, name, _) in nameable(dna) {
         // Blender keeps its default theme in a source file of its own.
         if name == "bTheme" {
             _ = writeln!(out, "extern \"C\" const struct ::{namespace}{name} U_theme_default;");
@@ -105,9 +109,31 @@ pub(crate) fn defaults(dna: &Generated) -> String {
             table[id] = format!("&default_of_{name}");
         }
     }
+    if matches!(dna.rules, Rules::Blender(release) if release.has_member_defaults) {
+        member_defaults(dna, &table, &mut out);
+    }
     let len = table.len();
     out + &format!(
         "\nextern const void *DNA_default_table[{len}];\nconst void *DNA_default_table[{len}] = {{\n  {},\n}};\n",
         table.join(",\n  ")
     )
+}
+
+/// For each struct after `raw_data`, a pointer to each member of its default. `defaults` points to those.
+fn member_defaults(dna: &Generated, defaults: &[String], out: &mut String) {
+    let first = dna.indexed_structs().next().map_or(0, |entry| entry.1);
+    let mut table = vec![String::from("nullptr"); defaults.len() - first];
+    for (id, _, name, layout) in nameable(dna) {
+        _ = writeln!(out, "\nstatic const void *const members_of_{name}[] = {{");
+        for member in layout.fields.iter().filter_map(|field| Some(dna.schema.member(field.member?))) {
+            _ = writeln!(out, "  {}.{},", defaults[id], member.name.text);
+        }
+        *out += "};\n";
+        table[id - first] = format!("members_of_{name}");
+    }
+    _ = writeln!(
+        out,
+        "\nnamespace blender {{\nextern const void *const *const DNA_member_default_table[] = {{\n  {},\n}};\n}}",
+        table.join(",\n  ")
+    );
 }

@@ -1,8 +1,8 @@
 //! Makes any stored name into an identifier.
 
-use std::collections::HashSet;
-
 use dna_runtime::sdna::Primitive;
+
+use crate::hash::HashSet;
 
 const RUST_KEYWORDS: &[&str] = &[
     "abstract", "as", "async", "await", "become", "box", "break", "const", "continue", "do", "dyn", "else",
@@ -114,14 +114,5 @@ impl Unique {
 
     pub fn has(&self, name: &str) -> bool {
         self.0.contains(name)
-    }
-}
-
-pub(crate) fn c_primitive(primitive: Primitive) -> &'static str {
-    match primitive {
-        Primitive::U8 => "uint8_t",
-        Primitive::U16 => "uint16_t",
-        Primitive::U32 => "uint32_t",
-        other => other.name(),
     }
 }

@@ -51,6 +51,8 @@ impl Expr {
             }
             ExprKind::Default => Ok(Value { number: Number::Int(0), ty: NumberType::Unknown }),
             ExprKind::Invalid(fault) => Err(fault.clone()),
+            ExprKind::Tuple(..) => Expr::invalid(self.span, "a function cannot be called here")
+                .evaluate_as(expected, environment),
             ExprKind::Text(_) | ExprKind::List(..) | ExprKind::Repeat(_) => {
                 Err(Fault::new(self.span, "expected a number").help("write one number or constant here"))
             }
@@ -60,6 +62,7 @@ impl Expr {
     fn undefined(&self) -> Fault {
         Fault::new(self.span, "this arithmetic has no result")
             .help("check for a division by zero, an overflow, or a bit operation on a float")
+            .mistake()
     }
 
     fn is_literal(&self) -> bool {

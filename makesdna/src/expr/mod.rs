@@ -12,7 +12,7 @@ use crate::diagnostic::Fault;
 use crate::source::Span;
 pub(crate) use arithmetic::{NumberType, Value, cast, is_true};
 pub(crate) use standard::{standard_constant, standard_value};
-pub(crate) use types::{Base, Layer, Type};
+pub(crate) use types::{Adjustment, Argument, Base, Layer, Path, PathKind, ScopeId, Type, last_part};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Expr {
@@ -34,8 +34,12 @@ pub(crate) enum Language {
 #[derive(Clone, Debug)]
 pub(crate) enum Measured {
     Alignment,
+    /// GNU's `__alignof__`, which is that of a variable, and not of a member.
+    PreferredAlignment,
     /// The size of the member at the end of this path.
     Member(Vec<String>),
+    /// Its offset.
+    Offset(Vec<String>),
 }
 
 #[derive(Clone, Debug)]
@@ -44,8 +48,7 @@ pub(crate) enum ExprKind {
     /// A literal that says its own type, such as `1u`.
     Typed(NumberType, Box<Expr>),
     Text(Vec<u8>),
-    /// `NAME` or `Scope::NAME`. A Rust path keeps only its last two segments.
-    Name(String),
+    Name(Path),
     Unary(Unary, Box<Expr>),
     Binary(Binary, Box<[Expr; 2]>),
     /// The condition, then its two outcomes.
@@ -55,6 +58,8 @@ pub(crate) enum ExprKind {
     Measure(Box<Type>, Box<Measured>),
     /// The elements of an array or the members of a struct, by position or by name.
     List(Vec<(Option<String>, Expr)>, Fill),
+    /// A tuple struct, or a call that looks like one.
+    Tuple(Path, Vec<Expr>),
     /// The value, then the count.
     Repeat(Box<[Expr; 2]>),
     /// Whatever the type's own default is.
@@ -135,14 +140,14 @@ impl Binary {
 
 /// Gives names and types their meaning. The provided methods know only what needs no header.
 pub(crate) trait Environment {
-    fn constant(&mut self, name: &str, span: Span) -> Result<Number, Fault>;
+    fn constant(&mut self, name: &Path, span: Span) -> Result<Number, Fault>;
     fn size_of(&mut self, ty: &Type) -> Result<usize, Fault>;
     fn cast(&mut self, value: Number, ty: &Type) -> Result<Number, Fault>;
 
     /// A constant together with its type.
-    fn typed_constant(&mut self, name: &str, span: Span) -> Result<Value, Fault> {
+    fn typed_constant(&mut self, name: &Path, span: Span) -> Result<Value, Fault> {
         let number = self.constant(name, span)?;
-        let standard = standard_value(name).filter(|value| value.number == number);
+        let standard = standard_value(&name.text).filter(|value| value.number == number);
         Ok(standard.unwrap_or(Value { number, ty: NumberType::Unknown }))
     }
 

@@ -11,6 +11,8 @@ pub(crate) fn standard_constant(name: &str) -> Option<Number> {
 
 pub(crate) fn standard_value(name: &str) -> Option<Value> {
     use std::f64::consts;
+    // `std::f32::consts::PI` is known by its last two parts.
+    let name = name.rmatch_indices("::").nth(1).map_or(name, |(at, _)| &name[at + 2..]);
     let float = |x: f64| Some(Value { number: Number::Float(x), ty: NumberType::Unknown });
     let plain = |n: i128| Some(Value { number: Number::Int(n), ty: NumberType::Unknown });
     match name {

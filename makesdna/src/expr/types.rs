@@ -5,7 +5,35 @@ use dna_runtime::sdna::{PointerKind, Primitive};
 use super::Expr;
 use crate::diagnostic::Fault;
 use crate::source::Span;
-use crate::target::SystemInteger;
+use crate::target::SystemNumber;
+
+/// A position among the schema's namespaces and modules.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct ScopeId(pub u32);
+
+impl ScopeId {
+    pub const GLOBAL: Self = Self(0);
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A name as it is written, such as `Vec` or `screen::Vec`, and where.
+#[derive(Clone, Debug)]
+pub(crate) struct Path {
+    pub text: String,
+    pub scope: ScopeId,
+    pub kind: PathKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum PathKind {
+    Rust,
+    C,
+    /// It follows `struct`, `union` or `enum`.
+    Tag,
+}
 
 #[derive(Clone, Debug)]
 pub(crate) struct Type {
@@ -18,22 +46,61 @@ pub(crate) struct Type {
 #[derive(Clone, Debug)]
 pub(crate) enum Base {
     Primitive(Primitive),
+    System(SystemNumber),
     Bool,
     Void,
-    Named(String),
+    Named(Path),
+    /// A name with arguments in `<>`.
+    Applied(Box<(Path, Vec<Argument>)>),
+    /// One that is defined right here, by its position in the schema.
+    Struct(usize),
+    Enum(usize),
+    Adjusted(Box<(Type, Adjustment)>),
     /// An error only once a stored member has this type.
     Unstorable(Fault),
-    /// No member can have it either, but a cast can.
-    Unportable(SystemInteger, Fault),
+    /// Not even a raw pointer to it can be stored, since that holds a length too.
+    Unsized(Fault),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
+pub(crate) enum Argument {
+    /// A lone name is one of these, even if it names a constant.
+    Type(Type),
+    Value(Expr),
+}
+
+/// What an attribute or a keyword makes of a C type.
+#[derive(Clone, Debug)]
+pub(crate) enum Adjustment {
+    /// On a typedef, where it can lower the alignment too.
+    Aligned(Expr),
+    /// An integer of this many bytes.
+    Mode(usize),
+    /// A vector of this many bytes.
+    Vector(Expr),
+    /// `std::array` around this array.
+    Wrapped,
+    Atomic,
+    Complex,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Layer<Length> {
     Array(Length),
     /// A raw pointer does not say what kind it is.
     Pointer(Option<PointerKind>),
     /// A function that returns the rest.
     Function,
+}
+
+impl Path {
+    pub fn last(&self) -> &str {
+        last_part(&self.text)
+    }
+}
+
+pub(crate) fn last_part(path: &str) -> &str {
+    path.rfind(':').map_or(path, |at| &path[at + 1..])
 }
 
 impl Type {
@@ -49,5 +116,18 @@ impl Type {
     pub fn within(mut self, layer: Layer<Expr>) -> Self {
         self.layers.insert(0, layer);
         self
+    }
+
+    pub fn adjusted(self, adjustment: Adjustment) -> Self {
+        let span = self.span;
+        Self::plain(Base::Adjusted(Box::new((self, adjustment))), span)
+    }
+
+    /// The name, if the type is no more than that.
+    pub fn path(&self) -> Option<&Path> {
+        match &self.base {
+            Base::Named(path) if self.layers.is_empty() => Some(path),
+            _ => None,
+        }
     }
 }

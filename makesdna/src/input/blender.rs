@@ -29,6 +29,13 @@ pub(super) fn release(folder: &Path, sources: &mut Sources) -> Option<Release> {
         release.has_int8 = generator.contains("add_type(\"int8_t\"");
         release.has_raw_data = generator.contains("add_type(\"raw_data\"");
     }
+    if generator.contains("Align pointer error") {
+        release.checks_both_sizes = generator.contains("\"32 bit\"");
+        release.checks_struct_ends = generator.contains("max_align_32");
+        release.checks_names =
+            generator.contains("is_name_legal") || folder.join("intern/dna_parse.cc").is_file();
+        release.has_member_defaults = generator.contains("DNA_member_default_table");
+    }
     let utilities = read_first(folder, &["intern/dna_utils.c", "intern/dna_utils.cc"]);
     release.maps_stdint |= utilities.is_some_and(|text| text.contains("\"uint8_t\""));
     release.maps_cxx_types |= folder.join("intern/dna_parse.cc").is_file();

@@ -10,6 +10,7 @@ use walkdir::WalkDir;
 
 use crate::diagnostic::Fault;
 use crate::rules::Release;
+use crate::schema::Syntax;
 use crate::source::{Sources, Span};
 pub(crate) use list::rows;
 pub(crate) use renames::Renames;
@@ -42,24 +43,6 @@ pub(crate) struct Inputs {
     pub tree_renames: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Syntax {
-    Rust,
-    C,
-    Cxx,
-}
-
-impl Syntax {
-    pub fn of(path: &Path) -> Option<Self> {
-        match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
-            "rs" => Some(Self::Rust),
-            "h" => Some(Self::C),
-            "hh" | "hpp" | "hxx" => Some(Self::Cxx),
-            _ => None,
-        }
-    }
-}
-
 impl Entry {
     fn in_folder(folder: &Path, name: &str, span: Option<Span>) -> Self {
         Self { name: name.into(), path: folder.join(name), span, text: None }
@@ -75,12 +58,14 @@ impl Entry {
         let siblings = files_in(self.path.parent().unwrap_or(Path::new("")));
         let wanted = self.path.file_name().unwrap_or_default().to_string_lossy();
         let others = siblings.iter().map(String::as_str).filter(|name| *name != wanted);
+        let fault = Fault::new(self.span, format!("cannot read `{}`: {cause}", self.path.display()));
         let fix = match self.span {
+            // The cause says what is wrong with a file that is there.
+            _ if self.path.is_file() => return fault,
             Some(_) => "paths are relative to the list's folder; correct this one, or remove the line",
             None => "check the path; a relative one starts at the working directory",
         };
-        Fault::new(self.span, format!("cannot read `{}`: {cause}", self.path.display()))
-            .suggest(&wanted, others, fix)
+        fault.suggest(&wanted, others, fix)
     }
 }
 

@@ -3,40 +3,55 @@
 use dna_runtime::internal::Number;
 use dna_runtime::sdna::Primitive;
 
-use super::lookup::ValueName;
-use super::scope::TypeName;
+use super::names::{Found, Meaning, Wanted, is_of_a_library, is_of_this_crate};
 use super::{ConstantValue, Leaf, Memo, Resolver};
 use crate::diagnostic::Fault;
-use crate::expr::{self, Base, Environment, ExprKind, Measured, NumberType, Type, Value};
-use crate::schema::ConstantType;
+use crate::expr::{self, Base, Environment, ExprKind, Measured, NumberType, Path, PathKind, Type, Value};
+use crate::scan::READ_IT;
+use crate::schema::{ConstantType, Syntax};
 use crate::source::Span;
-use crate::target::SystemInteger;
 
 impl Environment for Resolver<'_> {
-    fn constant(&mut self, name: &str, span: Span) -> Result<Number, Fault> {
+    fn constant(&mut self, name: &Path, span: Span) -> Result<Number, Fault> {
         self.typed_constant(name, span).map(|value| value.number)
     }
 
-    fn typed_constant(&mut self, name: &str, span: Span) -> Result<Value, Fault> {
-        let found = self.find_values(name, span);
+    fn typed_constant(&mut self, name: &Path, span: Span) -> Result<Value, Fault> {
+        if let Some(value) = self.bound_value(name) {
+            return Ok(value);
+        }
+        let found = match self.find_values(name, span) {
+            Found::Sure(found) => found,
+            Found::Outside(full, alike) => {
+                let is_foreign = full.matches("::").count() > 1 && !is_of_a_library(&full);
+                if let Some(value) = self.standard_value(&full).filter(|_| !is_foreign) {
+                    return Ok(value);
+                }
+                self.misses_crate |=
+                    name.kind == PathKind::Rust && (is_of_this_crate(&full) || !full.contains("::"));
+                let &first = alike.first().ok_or_else(|| self.unknown_constant(name, span))?;
+                self.faults.push(self.matched_by_last_part(&full, first, span));
+                alike
+            }
+        };
         let Some((&first, others)) = found.split_first() else {
-            return self.standard_value(name).ok_or_else(|| self.unknown_constant(name, span));
+            return Err(self.unknown_constant(name, span));
         };
         let value = self.value_of(first, span)?;
         for &other in others {
             if self.value_of(other, span)?.number != value.number {
                 let [first, other] =
-                    [first, other].map(|value| self.sources.place(self.values.name(value).span));
-                return Err(Fault::new(span, format!("`{name}` has more than one value"))
+                    [first, other].map(|value| self.sources.place(self.names.declaration(value).0.span));
+                return Err(Fault::new(span, format!("`{}` has more than one value", name.text))
                     .label(format!("defined at {first} and at {other}"))
-                    .help("rename one of the two, or name its struct or namespace here"));
+                    .help("rename one of the two, or name its struct, module or namespace here"));
             }
         }
         Ok(value)
     }
 
     fn size_of(&mut self, ty: &Type) -> Result<usize, Fault> {
-        let resolved = self.resolve(ty)?;
+        let resolved = self.for_this_target(|resolver| resolver.resolve(ty))?;
         Ok(self.measure(&resolved, ty.span)?.size)
     }
 
@@ -48,110 +63,127 @@ impl Environment for Resolver<'_> {
     }
 
     fn number_type(&mut self, ty: &Type) -> NumberType {
-        let system = |integer| NumberType::Of(self.settings.target.integer(integer));
-        let name = match &ty.base {
+        match &ty.base {
             _ if !ty.layers.is_empty() => return NumberType::Unknown,
             Base::Primitive(primitive) => return NumberType::Of(*primitive),
-            Base::Unportable(integer, _) => return system(*integer),
-            Base::Named(name) => name.as_str(),
-            _ => "",
-        };
-        match (name, self.scope.types.get(name)) {
-            ("size_t" | "uintptr_t", _) => system(SystemInteger::Size),
-            ("ssize_t" | "ptrdiff_t" | "intptr_t", _) => system(SystemInteger::SignedSize),
             // Blender stores it as `int`, but it still computes as what it is.
-            ("uint32_t", _) => NumberType::Of(Primitive::U32),
-            (_, Some(&TypeName::Alias(index))) if super::resolve::stdint(name).is_none() => {
-                let aliased = &self.schema.aliases[index].ty;
-                self.follow(ty.span, |resolver| Ok(resolver.number_type(aliased)))
-                    .unwrap_or(NumberType::Unknown)
+            Base::Named(name) if name.text == "uint32_t" && self.settings.rules.is_blender() => {
+                return NumberType::Of(Primitive::U32);
             }
-            _ => match self.resolve(ty).map(|resolved| (resolved.leaf, resolved.layers.len())) {
-                Ok((Leaf::Primitive(primitive) | Leaf::Enum(_, primitive), 0)) => NumberType::Of(primitive),
-                Ok((Leaf::Bool, 0)) => NumberType::Bool,
-                _ => NumberType::Unknown,
-            },
+            _ => {}
+        }
+        match self.for_this_target(|resolver| resolver.resolve(ty)) {
+            Ok(resolved) if resolved == Leaf::Bool.into() => NumberType::Bool,
+            resolved => resolved
+                .ok()
+                .and_then(|resolved| resolved.number())
+                .map_or(NumberType::Unknown, NumberType::Of),
         }
     }
 
     fn size_type(&self) -> Primitive {
-        self.settings.target.integer(SystemInteger::Size)
+        self.platform.size()
     }
 
     fn measure_of(&mut self, ty: &Type, what: &Measured) -> Result<usize, Fault> {
-        let mut resolved = self.resolve(ty)?;
-        let Measured::Member(path) = what else { return Ok(self.measure(&resolved, ty.span)?.align) };
+        let mut resolved = self.for_this_target(|resolver| resolver.resolve(ty))?;
+        let (path, mut offset) = match what {
+            Measured::Member(path) | Measured::Offset(path) => (path, 0),
+            Measured::Alignment => return Ok(self.measure(&resolved, ty.span)?.align),
+            Measured::PreferredAlignment => {
+                let align = self.measure(&resolved, ty.span)?.align;
+                let is_intel = self.platform.family == crate::target::Family::X86 && resolved.align == 0;
+                return Ok(resolved.number().filter(|_| is_intel).map_or(align, Primitive::size));
+            }
+        };
         for name in path {
-            let members = match (&resolved.leaf, &resolved.layers[..]) {
-                (&Leaf::Struct(index), []) => &self.schema.structs[index].members[..],
-                _ => &[],
-            };
-            let member = members.iter().find(|member| member.name.text == *name).ok_or_else(|| {
-                let names = members.iter().map(|member| member.name.text.as_str());
-                Fault::new(ty.span, format!("there is no member `{name}` to measure")).suggest(
-                    name,
-                    names,
-                    "name a member of a stored struct",
-                )
-            })?;
-            resolved = self.follow(ty.span, |resolver| resolver.resolve(&member.ty))?;
+            let inner = resolved.embedded().filter(|_| resolved.layers.is_empty());
+            let layout = inner.map(|index| self.place(index, ty.span)).transpose()?.unwrap_or_default();
+            let mut named = layout
+                .declared()
+                .filter_map(|field| Some((self.schema.member(field.member?).name.text.as_str(), field)));
+            let (_, field) = named
+                .clone()
+                .find(|(known, field)| known == name && field.bits.is_none())
+                .ok_or_else(|| {
+                    let fault = Fault::new(ty.span, format!("there is no member `{name}` to measure"));
+                    fault.suggest(
+                        name,
+                        named.by_ref().map(|member| member.0),
+                        "name a member of a stored struct",
+                    )
+                })?;
+            (resolved, offset) = (field.ty.clone(), offset + field.offset);
         }
-        Ok(self.measure(&resolved, ty.span)?.size)
+        if matches!(what, Measured::Offset(_)) {
+            Ok(offset)
+        } else {
+            Ok(self.measure(&resolved, ty.span)?.size)
+        }
     }
 }
 
 impl Resolver<'_> {
-    fn enum_named(&self, name: &str) -> Option<usize> {
-        match *self.scope.types.get(name)? {
-            TypeName::Enum(index) => Some(index),
-            _ => None,
-        }
-    }
-
-    pub(super) fn find_item(&self, index: usize, name: &str) -> Option<ValueName> {
-        let position = self.schema.enums[index].items.iter().position(|item| item.name.text == name)?;
-        Some(ValueName::Item(index, position))
-    }
-
-    pub(super) fn find_values(&self, name: &str, used_at: Span) -> Vec<ValueName> {
-        let mut segments = name.rsplit("::");
-        match (segments.next(), segments.next().map(|owner| self.enum_named(owner))) {
-            (Some(last), Some(Some(index))) => self.find_item(index, last).into_iter().collect(),
-            (_, Some(None)) if self.standard_value(name).is_some() => Vec::new(),
-            _ => self.values.find(name, used_at),
+    pub(super) fn find_values(&self, name: &Path, used_at: Span) -> Found {
+        match (name.text.strip_prefix("Self::"), self.open_structs.last()) {
+            (Some(rest), Some(&index)) if self.declaration(index).scope == name.scope => {
+                let text = format!("{}::{rest}", self.declaration(index).name.text);
+                self.names.find(&Path { text, ..*name }, Wanted::Value, used_at)
+            }
+            _ => self.names.find(name, Wanted::Value, used_at),
         }
     }
 
     fn standard_value(&self, name: &str) -> Option<Value> {
-        let system = |integer| self.settings.target.integer(integer).rust_name();
-        match name.split_once("::") {
-            Some(("usize", end)) => expr::standard_value(&format!("{}::{end}", system(SystemInteger::Size))),
+        match name.rsplit_once("::").map(|(owner, end)| (expr::last_part(owner), end)) {
+            Some(("usize", end)) => {
+                expr::standard_value(&format!("{}::{end}", self.platform.size().rust_name()))
+            }
             Some(("isize", end)) => {
-                expr::standard_value(&format!("{}::{end}", system(SystemInteger::SignedSize)))
+                expr::standard_value(&format!("{}::{end}", self.platform.signed_size().rust_name()))
             }
             _ => expr::standard_value(name),
         }
     }
 
-    fn value_of(&mut self, name: ValueName, used_at: Span) -> Result<Value, Fault> {
+    fn value_of(&mut self, name: Meaning, used_at: Span) -> Result<Value, Fault> {
         match name {
-            ValueName::Constant(index) => self.constant_number(index, used_at),
-            ValueName::Item(index, position) => {
+            Meaning::Constant(index) => {
+                self.faults.extend(self.schema.constants[index].doubt.clone());
+                self.constant_number(index, used_at)
+            }
+            Meaning::Item(index, position) => {
+                self.faults.extend(
+                    self.schema.enums[index].faults.iter().filter(|fault| fault.is_warning()).cloned(),
+                );
                 let number = Number::Int(self.item_value(index, position, used_at)?);
                 Ok(self.follow(used_at, |resolver| Ok(resolver.item_type(index)))?.convert(number))
             }
+            _ => Err(Fault::new(used_at, "expected a number").help("write one number or constant here")),
         }
     }
 
-    fn unknown_constant(&self, name: &str, span: Span) -> Fault {
-        let fault = Fault::new(span, format!("unknown constant `{name}`"));
-        let help = "define it in a listed header, or with `-D`";
-        match name.split_once("::").and_then(|(owner, last)| Some((self.enum_named(owner)?, last))) {
-            _ if self.quiet => fault.help(help),
-            Some((index, last)) => {
-                fault.suggest(last, self.schema.enums[index].items.iter().map(|item| &*item.name.text), help)
+    fn unknown_constant(&self, name: &Path, span: Span) -> Fault {
+        let fault = Fault::new(span, format!("unknown constant `{}`", name.text)).shared();
+        let help = match (name.kind, self.schema.unread.last()) {
+            (PathKind::Rust, _) => "define it in a listed header".into(),
+            (_, Some(header)) => {
+                return fault.help(format!("{} was not read, and may define it: {READ_IT}", header.text));
             }
-            None => fault.suggest(name, self.values.named.keys().copied(), help),
+            _ => String::from(
+                "define it in a listed header, or with `-D`; for a system header, pass `--system-includes`",
+            ),
+        };
+        let owner =
+            name.text.rsplit("::").nth(1).and_then(|owner| self.names.all(owner, Wanted::Type).next());
+        match owner {
+            _ if self.quiet => fault.help(help),
+            Some(Meaning::Enum(index)) => fault.suggest(
+                name.last(),
+                self.schema.enums[index].items.iter().map(|item| &*item.name.text),
+                help,
+            ),
+            _ => fault.suggest(&name.text, self.names.known(Wanted::Value), help),
         }
     }
 
@@ -166,16 +198,14 @@ impl Resolver<'_> {
             let ty = match &constant.ty {
                 ConstantType::Stored(ty) => resolver.number_type(ty),
                 ConstantType::Length => NumberType::Of(resolver.size_type()),
-                ConstantType::Offset => {
-                    NumberType::Of(resolver.settings.target.integer(SystemInteger::SignedSize))
-                }
+                ConstantType::Offset => NumberType::Of(resolver.platform.signed_size()),
                 ConstantType::Inferred | ConstantType::Macro => NumberType::Unknown,
             };
             let value = constant.value.evaluate_as(ty, resolver)?;
             // C converts an initializer. In Rust one that does not fit is reported with its constant.
             Ok(match ty {
                 NumberType::Unknown => value,
-                _ if constant.weak || ty.integer().is_none() => ty.convert(value.number),
+                _ if constant.syntax != Syntax::Rust || ty.integer().is_none() => ty.convert(value.number),
                 _ => Value { ty, ..value },
             })
         });
@@ -186,13 +216,13 @@ impl Resolver<'_> {
     /// What generated code declares for a constant.
     pub(super) fn constant_value(&mut self, index: usize) -> Result<ConstantValue, Fault> {
         let constant = &self.schema.constants[index];
-        if constant.weak && !self.values.is_exported(ValueName::Constant(index)) {
+        if !self.names.is_exported(Meaning::Constant(index)) {
             return Err(Fault::new(constant.name.span, "another constant has this name"));
         }
-        let number = self.constant_number(index, constant.name.span).map(|value| value.number);
+        let number = self.constant_number(index, constant.name.span);
         match (&constant.ty, &self.dereference(&constant.value).kind) {
             (ConstantType::Stored(ty), _) => {
-                let resolved = self.resolve(ty)?;
+                let resolved = self.for_this_target(|resolver| resolver.resolve(ty))?;
                 let size = self.measure(&resolved, ty.span)?.size;
                 if size > u16::MAX.into() {
                     return Err(Fault::new(ty.span, "this constant is over 65535 bytes")
@@ -202,7 +232,7 @@ impl Resolver<'_> {
                 self.fill(&mut bytes, &resolved, Some(&constant.value))?;
                 Ok(ConstantValue::Stored(resolved, bytes))
             }
-            (ConstantType::Length, _) => match number? {
+            (ConstantType::Length, _) => match number?.number {
                 Number::Int(len) if u32::try_from(len).is_ok() => Ok(ConstantValue::Length(len as usize)),
                 _ => Err(Fault::new(constant.value.span, "this is not a length")
                     .help("use a value from 0 to u32::MAX")),
@@ -214,5 +244,5 @@ impl Resolver<'_> {
 }
 
 pub(super) fn defined_by_itself(name: &str, span: Span) -> Fault {
-    Fault::new(span, format!("`{name}` is defined by itself")).help("give it a value of its own")
+    Fault::new(span, format!("`{name}` is defined by itself")).help("give it a value of its own").mistake()
 }

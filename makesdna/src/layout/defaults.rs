@@ -1,10 +1,10 @@
 //! Turns a declared default into bytes.
 
-use dna_runtime::internal::{Fit, Number};
+use dna_runtime::internal::{Fit, Number, SealedKind};
 use dna_runtime::sdna::Primitive;
 
-use super::lookup::ValueName;
-use super::{Leaf, Resolved, Resolver};
+use super::names::{Found, Meaning};
+use super::{Field, FieldRole, Leaf, Resolved, Resolver};
 use crate::diagnostic::Fault;
 use crate::expr::{self, Expr, ExprKind, Fill, Language, Layer, NumberType, Unary, Value};
 use crate::schema::Struct;
@@ -22,14 +22,20 @@ impl<'a> Resolver<'a> {
     /// The value behind the name of a constant, where that is more than a number.
     pub(super) fn dereference(&self, value: &'a Expr) -> &'a Expr {
         let next = |value: &&'a Expr| match &value.kind {
-            ExprKind::Name(name) => match self.find_values(name, value.span)[..] {
-                [ValueName::Constant(index)] => Some(&self.schema.constants[index].value),
-                _ => None,
+            ExprKind::Name(name) => match self.find_values(name, value.span) {
+                Found::Sure(found) => match found[..] {
+                    [Meaning::Constant(index)] => Some(&self.schema.constants[index].value),
+                    _ => None,
+                },
+                Found::Outside(..) => None,
             },
             _ => None,
         };
         let last = std::iter::successors(Some(value), next).take(100).last().unwrap_or(value);
-        if matches!(last.kind, ExprKind::Text(_) | ExprKind::List(..) | ExprKind::Repeat(_)) {
+        if matches!(
+            last.kind,
+            ExprKind::Text(_) | ExprKind::List(..) | ExprKind::Tuple(..) | ExprKind::Repeat(_)
+        ) {
             last
         } else {
             value
@@ -46,7 +52,7 @@ impl<'a> Resolver<'a> {
         let endian = self.settings.target.endian;
         match (&ty.leaf, ty.split().1) {
             (&Leaf::Struct(index), []) => {
-                if let Some(default) = &self.place(index, self.schema.structs[index].name.span)?.default {
+                if let Some(default) = &self.place(index, self.declaration(index).name.span)?.default {
                     out.chunks_mut(default.len()).for_each(|element| element.copy_from_slice(default));
                 }
             }
@@ -75,6 +81,7 @@ impl<'a> Resolver<'a> {
             (ExprKind::Unary(Unary::Wrapping, inner), ..) => self.write(out, ty, inner, Negative::Wraps),
             (ExprKind::Invalid(fault), ..) => Err(fault.clone()),
             (ExprKind::Default, ..) => Ok(()),
+            _ if out.is_empty() => Ok(()),
             (ExprKind::List(items, _), ..) if items.is_empty() => Ok(()),
             (ExprKind::Text(text), Some(Layer::Array(len)), Leaf::Primitive(byte))
                 if byte.size() == 1 && *len == out.len() =>
@@ -111,16 +118,51 @@ impl<'a> Resolver<'a> {
             (ExprKind::List(items, _), None, &Leaf::Struct(index)) => {
                 self.write_members(out, index, items, negative)
             }
+            (ExprKind::Tuple(name, values), None, &Leaf::Struct(index)) if self.is_tuple_of(name, index) => {
+                let layout = self.place(index, value.span)?;
+                let mut fields: Vec<_> = layout.declared().collect();
+                fields.sort_by_key(|field| field.member);
+                if fields.len() != values.len() {
+                    return wrong(
+                        format!("`{}` has {} members", name.last(), fields.len()),
+                        "give one value for each",
+                    );
+                }
+                fields.iter().zip(values).try_for_each(|(field, value)| {
+                    self.write_field(&mut out[field.offset..field.end()], field, value, negative)
+                })
+            }
+            (_, None, Leaf::Sealed { .. })
+                if value.evaluate(self).is_ok_and(|number| !expr::is_true(number)) =>
+            {
+                Ok(())
+            }
+            (_, None, &Leaf::Sealed { kind: SealedKind::I128 | SealedKind::U128, .. }) => match value
+                .evaluate(self)?
+            {
+                Number::Int(number) => {
+                    let is_little = self.platform.endian == dna_runtime::Endian::Little;
+                    out.copy_from_slice(&if is_little { number.to_le_bytes() } else { number.to_be_bytes() });
+                    Ok(())
+                }
+                Number::Float(_) => wrong("expected an integer".into(), "remove the fraction"),
+            },
+            (_, None, Leaf::Sealed { kind, .. }) => wrong(
+                format!("the default of a `{}` can only be 0", kind.name()),
+                "remove it, and set the member at run time",
+            ),
             (ExprKind::List(items, Fill::RestDefault), None, _) if items.len() == 1 => {
                 self.follow(value.span, |resolver| resolver.write(out, ty, &items[0].1, negative))
             }
             (ExprKind::Name(name), None, &Leaf::Enum(index, storage))
-                if self.find_values(name, value.span).is_empty() =>
+                if matches!(self.find_values(name, value.span), Found::Outside(..)) =>
             {
-                let number = match self.find_item(index, name) {
-                    Some(ValueName::Item(_, position)) => {
-                        Value::integer(self.item_value(index, position, value.span)?, storage)
-                    }
+                let number = match self.schema.enums[index]
+                    .items
+                    .iter()
+                    .position(|item| item.name.text == name.text)
+                {
+                    Some(position) => Value::integer(self.item_value(index, position, value.span)?, storage),
                     _ => value.evaluate_as(NumberType::Of(storage), self)?,
                 };
                 self.write_number(out, storage, number, value, negative)
@@ -142,6 +184,33 @@ impl<'a> Resolver<'a> {
                 "a struct's default lists its members".into(),
                 "write `Name { member: value }`, or `{...}` in C",
             ),
+        }
+    }
+
+    fn is_tuple_of(&self, name: &expr::Path, index: usize) -> bool {
+        name.last() == self.declaration(index).name.text || name.text == "Self"
+    }
+
+    /// Writes a C member's default into the bytes that it touches.
+    pub(super) fn fill_field(&mut self, out: &mut [u8], field: &Field, value: &'a Expr) -> Result<(), Fault> {
+        self.write_field(out, field, value, Negative::Wraps)
+    }
+
+    fn write_field(
+        &mut self,
+        out: &mut [u8],
+        field: &Field,
+        value: &'a Expr,
+        negative: Negative,
+    ) -> Result<(), Fault> {
+        let Some(bits) = field.bits else { return self.write(out, &field.ty, value, negative) };
+        let (ty, endian, mut whole) =
+            (field.ty.number().unwrap_or(Primitive::U8), self.platform.endian, [0; 8]);
+        self.write(&mut whole[..ty.size()], &field.ty, value, negative)?;
+        match bits.write(ty, ty.read(&whole, endian), out, endian) {
+            Fit::Exact => Ok(()),
+            _ => Err(Fault::new(value.span, format!("this value does not fit in {} bit(s)", bits.len))
+                .help("change it, or widen the bit-field")),
         }
     }
 
@@ -169,9 +238,14 @@ impl<'a> Resolver<'a> {
         if to.write(number, out, self.settings.target.endian) == Fit::Lost {
             return Err(Fault::new(
                 value.span,
-                format!("the value {} does not fit in `{}`", number.to_f64(), to.rust_name()),
+                format!(
+                    "the value {} does not fit in `{}`",
+                    number.to_f64(),
+                    if value.language == Language::Rust { to.rust_name() } else { to.c_name() }
+                ),
             )
-            .help("change the value, or widen the member"));
+            .help("change the value, or widen the member")
+            .mistake());
         }
         Ok(())
     }
@@ -212,22 +286,36 @@ impl<'a> Resolver<'a> {
         items: &'a Items,
         negative: Negative,
     ) -> Result<(), Fault> {
-        let entry = &self.schema.structs[index];
+        let entry = self.declaration(index);
         let layout = self.place(index, entry.name.span)?;
+        let name_of = |field: &Field| field.member.map_or("", |id| self.schema.member(id).name.text.as_str());
+        let mut fields: Vec<_> = layout.declared().map(|field| (name_of(field), field)).collect();
+        fields.sort_by_key(|(_, field)| field.member);
+        // Where the members of another struct stand among its own, a list without names would have to nest.
+        let is_flat = fields
+            .iter()
+            .all(|(_, field)| field.member.is_some_and(|id| id.owner as usize == self.origins[index].0));
         let mut next = 0;
         let constructor = constructor_for(entry, items)?;
         for (at, (name, value)) in items.iter().enumerate() {
             let name = constructor.map_or(name, |members| &members[at]);
-            let names = entry.members.iter().map(|member| member.name.text.as_str());
+            let unnamed = Some(next).filter(|_| is_flat && (next == 0 || !entry.is_union));
             let position =
-                name.as_ref().map_or(Some(next), |name| names.clone().position(|known| known == name));
-            let field = layout.fields.iter().find(|field| field.member.is_some() && field.member == position);
-            let Some(field) = field else {
+                name.as_ref().map_or(unnamed, |name| fields.iter().position(|known| known.0 == name));
+            let Some(&(_, field)) = position.and_then(|position| fields.get(position)) else {
                 let fault =
                     Fault::new(value.span, format!("`{}` has no member for this value", entry.name.text));
-                return Err(fault.suggest(name.as_deref().unwrap_or(""), names, "remove the value"));
+                let fix = if is_flat { "remove the value" } else { "name each member, as in `{.x = 1}`" };
+                return Err(fault.suggest(
+                    name.as_deref().unwrap_or(""),
+                    fields.iter().map(|known| known.0),
+                    fix,
+                ));
             };
-            self.write(&mut out[field.offset..][..field.size], &field.ty, value, negative)?;
+            if field.role == FieldRole::Arm && entry.is_union && at == 0 {
+                out.fill(0);
+            }
+            self.write_field(&mut out[field.offset..field.end()], field, value, negative)?;
             next = position.unwrap_or(next) + 1;
         }
         Ok(())

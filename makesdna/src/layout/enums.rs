@@ -4,21 +4,21 @@ use dna_runtime::internal::Number;
 use dna_runtime::sdna::Primitive;
 
 use super::constants::defined_by_itself;
-use super::lookup::ValueName;
-use super::scope::defined_twice;
-use super::{EnumLayout, Leaf, Memo, Resolver};
+use super::names::{Meaning, defined_twice};
+use super::{EnumLayout, Memo, Resolver};
 use crate::diagnostic::Fault;
 use crate::expr::{self, Environment, NumberType};
 use crate::hash::HashMap;
-use crate::schema::EnumStorage;
+use crate::schema::{EnumStorage, Syntax};
 use crate::source::Span;
+use crate::target::System;
 
 impl Resolver<'_> {
     /// The type of an enum's items, if it declares one.
     pub(super) fn item_type(&mut self, index: usize) -> NumberType {
         match &self.schema.enums[index].storage {
             EnumStorage::Declared(ty) => self.number_type(ty),
-            EnumStorage::AtLeast(_) => NumberType::Unknown,
+            _ => NumberType::Unknown,
         }
     }
 
@@ -55,6 +55,8 @@ impl Resolver<'_> {
             return Ok(layout.storage);
         }
         let entry = &self.schema.enums[index];
+        self.faults.extend(entry.faults.iter().filter(|fault| fault.is_warning()).cloned());
+        entry.faults.iter().find(|fault| !fault.is_warning()).map_or(Ok(()), |fault| Err(fault.clone()))?;
         let values =
             entry.items.iter().enumerate().map(|(at, item)| self.item_value(index, at, item.name.span));
         // Blender reads no items, so under its rules an enum whose items are unknown still has a size.
@@ -66,22 +68,24 @@ impl Resolver<'_> {
             let (min, max) = storage.integer_range();
             (min..=max).contains(value)
         };
+        let least = match entry.storage {
+            EnumStorage::AtLeast(size) => size,
+            _ if self.platform.short_enums => 1,
+            _ => 4,
+        };
         let storage = match &entry.storage {
-            EnumStorage::Declared(ty) => match self.resolve(ty)? {
-                super::Resolved { leaf: Leaf::Primitive(p), layers }
-                    if layers.is_empty() && !p.is_float() =>
-                {
-                    p
-                }
-                _ => {
-                    return Err(Fault::new(ty.span, "an enum is stored as an integer")
-                        .help("use a type such as `uint8_t`"));
-                }
-            },
-            EnumStorage::AtLeast(size) => {
+            EnumStorage::Declared(ty) => {
+                self.resolve(ty)?.number().filter(|number| !number.is_float()).ok_or_else(|| {
+                    let example = if entry.syntax == Syntax::Rust { "u8" } else { "uint8_t" };
+                    Fault::new(ty.span, "an enum is stored as an integer of up to 64 bits")
+                        .help(format!("use a type such as `{example}`"))
+                })?
+            }
+            _ if self.platform.system == System::Msvc && entry.syntax != Syntax::Rust => Primitive::I32,
+            _ => {
                 use Primitive::{I8, I16, I32, I64, U8, U16, U32, U64};
                 let mut choices =
-                    [U8, I8, U16, I16, I32, U32, I64].into_iter().filter(|choice| choice.size() >= *size);
+                    [U8, I8, U16, I16, I32, U32, I64].into_iter().filter(|choice| choice.size() >= least);
                 choices.find(|&choice| values.iter().all(|value| fits(choice, value))).unwrap_or(U64)
             }
         };
@@ -90,9 +94,9 @@ impl Resolver<'_> {
             if !self.settings.rules.is_blender()
                 && let Some(first) = seen.insert(&item.name.text, &item.name)
             {
-                return Err(defined_twice("the enum item", &item.name, first, self.sources));
+                return Err(defined_twice("the enum item", &item.name, first, self.sources).mistake());
             }
-            if entry.weak {
+            if entry.syntax != Syntax::Rust {
                 if let Number::Int(wrapped) = expr::cast(Number::Int(*value), storage) {
                     *value = wrapped;
                 }
@@ -101,11 +105,11 @@ impl Resolver<'_> {
                     item.name.span,
                     format!("{value} does not fit in `{}`", storage.rust_name()),
                 )
-                .help("give the enum a wider `repr`"));
+                .help("give the enum a wider `repr`")
+                .mistake());
             }
         }
-        let exported =
-            (0..values.len()).map(|at| self.values.is_exported(ValueName::Item(index, at))).collect();
+        let exported = (0..values.len()).map(|at| self.names.is_exported(Meaning::Item(index, at))).collect();
         self.enums[index] = Some(EnumLayout { storage, values, exported });
         Ok(storage)
     }

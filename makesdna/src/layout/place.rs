@@ -1,50 +1,88 @@
-//! Sizes, alignments, offsets and padding.
+//! Places the members of one struct, as its header declares them.
 
 use std::rc::Rc;
 
 use dna_runtime::PointerSize;
-use dna_runtime::internal::MAX_NESTING;
+use dna_runtime::internal::{Bits, MAX_NESTING, Number};
 use dna_runtime::sdna::Primitive;
 
-use super::scope::defined_twice;
-use super::{Field, Leaf, Memo, Padding, Resolved, Resolver, StructLayout};
+use super::measure::Measure;
+use super::offsets::{Convention, Demand, Offsets};
+use super::resolve::not_for_blender;
+use super::{Field, FieldRole, Leaf, Memo, Portability, Resolver, StructLayout};
 use crate::diagnostic::Fault;
-use crate::expr::Layer;
-use crate::hash::{HashMap, HashSet};
-use crate::schema::{CName, Struct};
+use crate::expr::Expr;
+use crate::schema::{EnumStorage, Member, MemberId, Role, Struct, Syntax, Tail};
 use crate::source::{Span, room_for};
+use crate::target::System;
 
-const MAX_SIZE: usize = u16::MAX as usize;
+pub(super) const MAX_SIZE: usize = u16::MAX as usize;
 
-pub(super) struct Measure {
-    pub size: usize,
-    pub align: usize,
-    depth: usize,
-    /// Whether a new value may have a byte that is not zero.
-    has_default: bool,
+/// A struct while its members are being placed.
+pub(super) struct Draft<'a> {
+    pub index: usize,
+    pub entry: &'a Struct,
+    pub layout: StructLayout,
+    pub faults: Vec<Fault>,
+    offsets: Offsets,
+    convention: Convention,
+    default: Vec<u8>,
+    /// The base, if members may lie in the padding at its end.
+    open_base: Option<Rc<StructLayout>>,
+    has_empty_base: bool,
+}
+
+impl Draft<'_> {
+    /// After a member without a size, the offsets that follow mean nothing.
+    pub fn is_exact(&self) -> bool {
+        self.faults.iter().all(Fault::is_warning)
+    }
+
+    fn add(&mut self, mut field: Field) {
+        if self.entry.is_union {
+            field.role = FieldRole::Arm;
+        }
+        let is_part = field.role == FieldRole::Arm || field.bits.is_some() || field.size == 0;
+        if is_part { self.layout.parts.push(field) } else { self.layout.fields.push(field) }
+    }
+
+    /// Takes the members of `inner` for its own.
+    fn flatten(&mut self, inner: &StructLayout, offset: usize) {
+        let is_union = self.entry.is_union;
+        let kept = |field: &&Field| field.member.is_some() || (field.role == FieldRole::Union && !is_union);
+        let mut fields: Vec<_> = inner.fields.iter().chain(&inner.parts).filter(kept).cloned().collect();
+        if is_union && !inner.fields.iter().any(|field| field.role == FieldRole::Union) {
+            fields.sort_by_key(|field| field.offset);
+        }
+        for mut field in fields {
+            if field.stored_name == "_union" && field.member.is_none() {
+                field.stored_name +=
+                    &inner.parts.first().map_or(String::new(), |first| format!("_{}", first.stored_name));
+            }
+            self.add(Field { offset: offset + field.offset, ..field });
+        }
+    }
+
+    fn default_at(&mut self, offset: usize, size: usize) -> &mut [u8] {
+        self.default.resize(self.default.len().max(offset + size), 0);
+        &mut self.default[offset..offset + size]
+    }
 }
 
 impl<'a> Resolver<'a> {
-    pub(super) fn measure(&mut self, ty: &Resolved, span: Span) -> Result<Measure, Fault> {
-        let (dimensions, element) = ty.split();
-        let plain = |size| Measure { size, align: size, depth: 0, has_default: false };
-        let one = match (element.first(), &ty.leaf) {
-            (Some(Layer::Pointer(_)), _) => plain(self.settings.target.pointer_size.bytes()),
-            (None, Leaf::Primitive(primitive)) => plain(primitive.size()),
-            (None, Leaf::Enum(_, storage)) => Measure { has_default: true, ..plain(storage.size()) },
-            (None, Leaf::Bool) => plain(1),
-            (None, &Leaf::Struct(index)) => {
-                let inner = self.place(index, span)?;
-                Measure {
-                    size: inner.size,
-                    align: inner.align,
-                    depth: inner.depth,
-                    has_default: inner.default.is_some(),
-                }
-            }
-            _ => return Err(Fault::new(span, "this type has no size").help("point to it instead")),
-        };
-        Ok(Measure { size: dimensions.fold(one.size, usize::saturating_mul), ..one })
+    pub(super) fn declaration(&self, index: usize) -> &'a Struct {
+        &self.schema.structs[self.origins[index].0]
+    }
+
+    /// What messages call a struct.
+    pub(super) fn title(&self, index: usize) -> &str {
+        let around = self.open_structs.iter().rev().copied();
+        [index]
+            .into_iter()
+            .chain(around)
+            .map(|index| &*self.struct_names[index])
+            .find(|name| !name.is_empty())
+            .unwrap_or("struct")
     }
 
     pub(super) fn place(&mut self, index: usize, used_at: Span) -> Result<Rc<StructLayout>, Fault> {
@@ -55,231 +93,363 @@ impl<'a> Resolver<'a> {
             Memo::Unknown => self.structs[index] = Memo::Busy,
         }
         self.open_structs.push(index);
-        let mut faults = self.schema.structs[index].faults.clone();
-        let layout = self.place_members(&self.schema.structs[index], &mut faults);
+        let outer = std::mem::replace(&mut self.bindings, self.origins[index].1.clone());
+        // What is fine in a cast or a `sizeof` is not fine in the struct that those name.
+        let portability = std::mem::replace(&mut self.settings.portability, self.portability);
+        let Draft { layout, mut faults, .. } = self.draft(index);
+        (self.bindings, self.settings.portability) = (outer, portability);
         self.open_structs.pop();
         // Every user of a faulty struct gets its first fault, and equal faults are shown once.
-        let result = faults.first().cloned().map_or_else(|| Ok(Rc::new(layout)), Err);
+        let result =
+            faults.iter().find(|fault| !fault.is_warning()).cloned().map_or_else(|| Ok(Rc::new(layout)), Err);
         self.faults.append(&mut faults);
         self.structs[index] = Memo::Known(result.clone());
         result
     }
 
     fn cycle(&self, index: usize, used_at: Span) -> Fault {
-        let name = |&index: &usize| self.schema.structs[index].name.text.as_str();
         let ring = self.open_structs.iter().skip_while(|&&open| open != index).chain([&index]);
-        Fault::new(used_at, format!("`{}` contains itself", name(&index)))
-            .label(format!("a cycle: {}", ring.map(name).collect::<Vec<_>>().join(" -> ")))
+        let names: Vec<_> =
+            ring.map(|&index| &*self.struct_names[index]).filter(|name| !name.is_empty()).collect();
+        Fault::new(used_at, format!("`{}` contains itself", self.title(index)))
+            .label(format!("a cycle: {}", names.join(" -> ")))
             .help("make one of these members a pointer")
     }
 
-    fn place_members(&mut self, entry: &'a Struct, faults: &mut Vec<Fault>) -> StructLayout {
-        let Self { settings, sources, .. } = *self;
-        let blender_32 = settings.rules.is_blender() && settings.target.pointer_size == PointerSize::Four;
-        let limit = entry.pack.unwrap_or(8).min(if blender_32 { 4 } else { 8 });
-        let stored_name =
-            entry.stored_as.as_deref().unwrap_or_else(|| settings.renames.stored_type(&entry.name.text));
-        let mut layout = StructLayout {
-            stored_name: stored_name.into(),
+    fn convention(&self, entry: &Struct) -> Convention {
+        match (self.platform.system, entry.microsoft_bits) {
+            _ if entry.syntax == Syntax::Rust || self.settings.rules.is_blender() => {
+                Convention::SystemV { unnamed_bits_align: false }
+            }
+            (System::Msvc, _) => Convention::Msvc,
+            (_, Some(true)) | (System::MinGw, None) => Convention::MinGw,
+            _ => Convention::SystemV { unnamed_bits_align: self.platform.aligns_to_unnamed_bits() },
+        }
+    }
+
+    fn draft(&mut self, index: usize) -> Draft<'a> {
+        let (entry, settings) = (self.declaration(index), self.settings);
+        let convention = self.convention(entry);
+        let blender_32 = settings.rules.is_blender() && self.platform.pointer_size == PointerSize::Four;
+        let limit = if blender_32 { Some(entry.pack.unwrap_or(4).min(4)) } else { entry.pack };
+        let layout = StructLayout {
             fields: Vec::with_capacity(room_for::<Field>(entry.members.len())),
-            size: 0,
-            excess: 0,
-            align: 1,
-            pack: entry.pack.map(|_| limit),
-            default: None,
+            pack: if entry.placement.packed {
+                Some(1)
+            } else {
+                entry.pack.and(limit).map(|limit| limit.min(8))
+            },
             depth: 1,
+            tail: entry.tail,
+            ..StructLayout::default()
         };
-        let stored_names = self.stored_names(entry);
-        check_names(entry, &stored_names, sources, faults);
-
-        let mut pads = PadNames { entry, stored_names: &stored_names, taken: None, next: 0 };
-        let mut default = Vec::new();
-        // After a member without a size, the offsets that follow mean nothing.
-        let mut exact = entry.faults.is_empty();
-        for (position, member) in entry.members.iter().enumerate() {
-            let measured =
-                self.resolve(&member.ty).and_then(|ty| Ok((self.measure(&ty, member.ty.span)?, ty)));
-            let Ok((measure, ty)) = measured.map_err(|fault| faults.push(fault)) else {
-                exact = false;
-                continue;
-            };
-            let align = measure.align.min(limit);
-            if align < measure.align {
-                layout.pack = Some(limit);
-            }
-            let gap = layout.size.wrapping_neg() % align;
-            if gap > 0 && exact && settings.padding == Padding::Refuse {
-                faults.push(misaligned(entry, position, layout.size, align, &pads.next()));
-            }
-            layout.pad(gap, &mut pads);
-            let (offset, size) = (layout.size, measure.size);
-            if offset.saturating_add(size) > MAX_SIZE {
-                let fault = Fault::new(
-                    member.name.span,
-                    format!(
-                        "`{}` is larger than 65535 bytes, the most that SDNA can describe",
-                        entry.name.text
-                    ),
-                );
-                faults.push(
-                    fault
-                        .label(format!("{size} bytes at offset {offset}"))
-                        .help("keep large arrays behind a pointer (`Ptr<[T]>`)"),
-                );
-                exact = false;
-                continue;
-            }
-            if (member.default.is_some() || measure.has_default)
-                && !stored_names[position].starts_with("_pad")
-            {
-                default.resize(offset + size, 0);
-                faults.extend(self.fill(&mut default[offset..], &ty, member.default.as_deref()).err());
-            }
-            layout.excess += if member.split { size / ty.split().0.product::<usize>() } else { 0 };
-            let stored_name = stored_names[position].to_string();
-            layout.fields.push(Field { member: Some(position), stored_name, ty, offset, size });
-            (layout.size, layout.align) = (offset + size, layout.align.max(align));
-            layout.depth = layout.depth.max(measure.depth + 1);
-        }
-
-        let gap = (layout.size + layout.excess).wrapping_neg() % layout.align;
-        if gap > 0 && exact && settings.padding == Padding::Refuse {
-            faults.push(misaligned(entry, entry.members.len(), layout.size, layout.align, &pads.next()));
-        }
-        layout.pad(gap, &mut pads);
-        if default.iter().any(|&byte| byte != 0) {
-            default.resize(layout.size, 0);
-            layout.default = Some(default);
-        }
-        faults.extend(check_whole(entry, &layout).err().filter(|_| exact));
-        layout
-    }
-
-    fn stored_names(&self, entry: &'a Struct) -> Vec<std::borrow::Cow<'a, str>> {
-        let renames = self.settings.renames.members_of(&entry.name.text);
-        let names = entry.members.iter().map(|member| {
-            let renamed =
-                renames.iter().find(|rename| rename.0 == member.name.text).map(|rename| &rename.1.text);
-            match member.stored_as.as_ref().or(renamed) {
-                _ if member.skipped => format!("_pad_{}", member.name.text).into(),
-                stored => stored.unwrap_or(&member.name.text).as_str().into(),
-            }
-        });
-        names.collect()
-    }
-}
-
-impl StructLayout {
-    fn pad(&mut self, size: usize, names: &mut PadNames<'_>) {
-        if size > 0 {
-            let ty = Resolved { leaf: Leaf::Primitive(Primitive::Char), layers: vec![Layer::Array(size)] };
-            self.fields.push(Field { member: None, stored_name: names.take(), ty, offset: self.size, size });
-            self.size += size;
-        }
-    }
-}
-
-/// `_pad0`, `_pad1` and so on, without those that the header uses itself.
-struct PadNames<'a> {
-    entry: &'a Struct,
-    stored_names: &'a [std::borrow::Cow<'a, str>],
-    taken: Option<HashSet<&'a str>>,
-    next: usize,
-}
-
-impl PadNames<'_> {
-    fn next(&mut self) -> String {
-        let current = self.entry.members.iter().map(|member| member.name.text.as_str());
-        let taken = self
-            .taken
-            .get_or_insert_with(|| current.chain(self.stored_names.iter().map(|name| &**name)).collect());
-        while taken.contains(format!("_pad{}", self.next).as_str()) {
-            self.next += 1;
-        }
-        format!("_pad{}", self.next)
-    }
-
-    fn take(&mut self) -> String {
-        let name = self.next();
-        self.next += 1;
-        name
-    }
-}
-
-fn check_names(
-    entry: &Struct,
-    stored_names: &[std::borrow::Cow<'_, str>],
-    sources: &crate::source::Sources,
-    faults: &mut Vec<Fault>,
-) {
-    let renamed = entry.members.iter().zip(stored_names).any(|(member, stored)| member.name.text != *stored);
-    let (mut current, mut stored) =
-        (HashMap::with_capacity_and_hasher(stored_names.len(), Default::default()), HashMap::default());
-    for (member, stored_name) in entry.members.iter().zip(stored_names) {
-        if let Some(first) = current.insert(&member.name.text, &member.name) {
-            faults.push(defined_twice("the member", &member.name, first, sources));
-        } else if let Some(first) = renamed.then(|| stored.insert(stored_name, &member.name)).flatten() {
-            let message =
-                format!("`{}` and `{}` are both stored as `{stored_name}`", first.text, member.name.text);
-            faults.push(
-                Fault::new(member.name.span, message).help("give one of them another `stored_as` name"),
+        let (faults, offsets) = (entry.faults.clone(), Offsets::new(convention, entry.is_union, limit));
+        let mut draft = Draft {
+            index,
+            entry,
+            layout,
+            faults,
+            offsets,
+            convention,
+            default: Vec::new(),
+            open_base: None,
+            has_empty_base: false,
+        };
+        if entry.is_union {
+            let fix = "use a struct with a member for each case, or an array of bytes";
+            draft.faults.extend(
+                self.refuse_unportable("a union", "cannot move to another byte order", fix, entry.name.span)
+                    .err(),
             );
         }
+        for (position, member) in entry.members.iter().enumerate() {
+            let id = MemberId { owner: self.origins[index].0 as u32, position: position as u32 };
+            let outcome = self.place_member(&mut draft, id, member);
+            draft.faults.extend(outcome.err());
+        }
+        let outcome = self.close(&mut draft);
+        draft.faults.extend(outcome.err());
+        self.store(&mut draft);
+        draft
     }
-}
 
-fn check_whole(entry: &Struct, layout: &StructLayout) -> Result<(), Fault> {
-    let fault = |message: &str| Fault::new(entry.name.span, format!("`{}` {message}", entry.name.text));
-    let is_list_base = entry.name.text == "ListBase" || layout.stored_name == "ListBase";
-    let is_pointer = |field: &Field| matches!(field.ty.layers.first(), Some(Layer::Pointer(_)));
-    if layout.size == 0 {
-        let skip =
-            if entry.c_name == CName::Undeclared { "mark it `#[dna(skip)]`" } else { "only declare it" };
-        Err(fault("has no members").help(format!("add one, or {skip} if it is only pointed to")))
-    } else if layout.size > MAX_SIZE {
-        Err(fault("is larger than 65535 bytes with its padding")
-            .help("keep large arrays behind a pointer (`Ptr<[T]>`)"))
-    } else if layout.depth > MAX_NESTING {
-        Err(too_deep(entry.name.span))
-    } else if is_list_base
-        && !(layout.fields.len() == 2
-            && layout.fields.iter().all(is_pointer)
-            && entry.name.text == layout.stored_name)
-    {
-        Err(fault("must be `ListBase` with two pointers: readers take the pointer size from it")
-            .help("give it only `first` and `last`, or another name"))
-    } else {
+    fn refuse_unportable(&self, what: &str, why: &str, fix: &str, span: Span) -> Result<(), Fault> {
+        match self.settings.portability {
+            Portability::ThisTarget => Ok(()),
+            _ if self.settings.rules.is_blender() => Err(not_for_blender(what, span)),
+            Portability::Every => {
+                Err(Fault::new(span, format!("{what} is not portable: it {why}")).help(fix))
+            }
+        }
+    }
+
+    fn place_member(&mut self, draft: &mut Draft<'a>, id: MemberId, member: &'a Member) -> Result<(), Fault> {
+        let ty = self.resolve(&member.ty)?;
+        let measure = self.measure(&ty, member.ty.span)?;
+        let mut demand = Demand {
+            size: measure.size,
+            align: measure.align,
+            required: measure.required,
+            explicit: 0,
+            packed: draft.entry.placement.packed,
+        };
+        if let Some(rare) = &member.rare {
+            (demand.explicit, demand.packed) =
+                (self.alignment(&rare.placement.align)?, demand.packed || rare.placement.packed);
+        }
+        if draft.offsets.end().saturating_add(measure.size) > MAX_SIZE
+            && (measure.size > MAX_SIZE || !draft.entry.is_union)
+        {
+            let fault = Fault::new(member.name.span, self.too_large(draft.index));
+            let label = format!("{} bytes at offset {}", measure.size, draft.offsets.end());
+            return Err(fault.label(label).help(keep_behind_pointer(draft.entry)).shared());
+        }
+        let layout = &mut draft.layout;
+        (layout.depth, layout.tail) = (layout.depth.max(measure.depth + 1), layout.tail.max(measure.tail));
+        let stored_name = self.stored_name(draft, member);
+        let mut field = Field {
+            member: Some(id),
+            role: FieldRole::Own,
+            stored_name,
+            ty,
+            offset: 0,
+            size: measure.size,
+            bits: None,
+        };
+        match (member.width(), member.role, field.ty.embedded().filter(|_| field.ty.layers.is_empty())) {
+            (Some(width), ..) => return self.place_bits(draft, field, demand, width),
+            (_, Role::Plain, _) => {}
+            (_, _, Some(inner)) => {
+                let inner = self.place(inner, member.ty.span)?;
+                return self.place_inner(draft, field, demand, inner);
+            }
+            // Only a struct can be an anonymous member, and any other type alone declares nothing.
+            (_, Role::Anonymous, None) => return Ok(()),
+            (_, Role::Base, None) => {
+                return Err(Fault::new(member.ty.span, "a base must be a struct").help("make it a member"));
+            }
+        }
+        field.offset = draft.offsets.member(demand);
+        if draft.offsets.align_of(demand) < measure.align
+            && draft.layout.pack.is_none()
+            && self.settings.rules.is_blender()
+        {
+            draft.layout.pack = Some(4);
+        }
+        if field.offset == 0
+            && let Some(inner) = field.ty.embedded()
+            && self.place(inner, member.ty.span)?.starts_empty
+        {
+            if draft.has_empty_base {
+                let fault = Fault::new(
+                    member.name.span,
+                    "compilers may move this member, since it and the base start with an empty struct",
+                );
+                return Err(fault.help("put another member first, or remove the base"));
+            }
+            draft.layout.starts_empty = true;
+        }
+        self.write_default(draft, &field, measure);
+        draft.layout.excess +=
+            if member.split { field.size / field.ty.split().0.product::<usize>() } else { 0 };
+        draft.add(field);
         Ok(())
     }
+
+    fn write_default(&mut self, draft: &mut Draft<'a>, field: &Field, measure: Measure) {
+        let Some(id) = field.member else { return };
+        let value = self.schema.member(id).default.as_deref();
+        // A new union is its first arm, unless another has a default.
+        let is_chosen = !draft.entry.is_union
+            || (id.position == 0 && draft.entry.members.iter().all(|arm| arm.default.is_none()));
+        if (value.is_some() || (measure.has_default && is_chosen))
+            && field.size > 0
+            && !field.stored_name.starts_with("_pad")
+        {
+            let outcome = self.fill(draft.default_at(field.offset, field.size), &field.ty, value);
+            draft.faults.extend(outcome.err());
+        }
+    }
+
+    /// A base, or an anonymous struct or union.
+    fn place_inner(
+        &mut self,
+        draft: &mut Draft<'a>,
+        field: Field,
+        mut demand: Demand,
+        inner: Rc<StructLayout>,
+    ) -> Result<(), Fault> {
+        let Some(member) = field.member.map(|id| self.schema.member(id)) else { return Ok(()) };
+        let span = member.ty.span;
+        if self.settings.rules.is_blender() {
+            return Err(not_for_blender("a member without a name", span));
+        } else if member.role == Role::Base {
+            if (demand.packed && demand.align > 1)
+                || (draft.convention == Convention::Msvc && inner.required > 1)
+            {
+                let fault =
+                    Fault::new(span, "compilers disagree on a base that is packed or aligned in this way");
+                return Err(fault.help("make the base the struct's first member"));
+            }
+            draft.layout.starts_empty = inner.starts_empty;
+            draft.has_empty_base = inner.data_size == 0;
+            demand.size *= usize::from(!draft.has_empty_base);
+        }
+        let offset = draft.offsets.member(demand);
+        if let Some(default) =
+            inner.default.as_ref().filter(|_| !draft.entry.is_union || draft.layout.parts.is_empty())
+        {
+            draft.default_at(offset, default.len()).copy_from_slice(default);
+        }
+        match member.role {
+            Role::Base if draft.has_empty_base => {}
+            Role::Base => {
+                draft.add(field);
+                if inner.tail != Tail::Kept && draft.convention != Convention::Msvc {
+                    draft.offsets.rewind(inner.data_size);
+                    draft.open_base = Some(inner);
+                }
+            }
+            _ => draft.flatten(&inner, offset),
+        }
+        Ok(())
+    }
+
+    fn place_bits(
+        &mut self,
+        draft: &mut Draft<'a>,
+        mut field: Field,
+        demand: Demand,
+        width: &Expr,
+    ) -> Result<(), Fault> {
+        let Some(member) = field.member.map(|id| self.schema.member(id)) else { return Ok(()) };
+        let (span, fix) =
+            (member.name.span.to(width.span), "use a whole integer, with constants for its bits");
+        self.refuse_unportable("a bit-field", "is placed differently by each system", fix, span)?;
+        let refuse =
+            |why: &str| Err(Fault::new(span, format!("this bit-field cannot be stored: {why}")).help(fix));
+        let Some(declared) = field
+            .ty
+            .number()
+            .or((field.ty == Leaf::Bool.into()).then_some(Primitive::U8))
+            .filter(|ty| !ty.is_float())
+        else {
+            return refuse("its type is no integer of up to 64 bits");
+        };
+        let is_microsoft = !matches!(draft.convention, Convention::SystemV { .. });
+        if !self.platform.has_known_bit_fields() {
+            return refuse("this target has rules of its own");
+        } else if field.ty.align != 0 || (demand.explicit != 0 && is_microsoft) {
+            return refuse("compilers disagree on what its alignment means");
+        }
+        let len = match width.evaluate(self)? {
+            Number::Int(len)
+                if (0..=8 * declared.size() as i128).contains(&len)
+                    && (len > 0 || member.name.text.is_empty()) =>
+            {
+                len as usize
+            }
+            _ => return refuse(&format!("its type has room for 1 to {} bits", 8 * declared.size())),
+        };
+        let start = draft.offsets.bit_field(demand, len, !member.name.text.is_empty());
+        if member.name.text.is_empty() {
+            return Ok(());
+        }
+        field.ty.leaf = match field.ty.leaf {
+            Leaf::Primitive(Primitive::Char) => {
+                Leaf::Primitive(if self.platform.has_signed_char() { Primitive::I8 } else { Primitive::U8 })
+            }
+            // gcc and clang give an enum without negative items no sign.
+            Leaf::Enum(index, Primitive::I32) if draft.convention != Convention::Msvc => {
+                let is_usual = !matches!(self.schema.enums[index].storage, EnumStorage::Declared(_));
+                let has_sign =
+                    self.enums[index].iter().flat_map(|layout| &layout.values).any(|&value| value < 0);
+                Leaf::Enum(index, if is_usual && !has_sign { Primitive::U32 } else { Primitive::I32 })
+            }
+            other => other,
+        };
+        let bits = Bits { skip: (start % 8) as u8, len: len as u8 };
+        (field.offset, field.size, field.bits) = (start / 8, bits.size(), Some(bits));
+        if let Some(value) = &member.default {
+            let outcome = self.fill_field(draft.default_at(field.offset, field.size), &field, value);
+            draft.faults.extend(outcome.err());
+        }
+        draft.add(field);
+        Ok(())
+    }
+
+    /// Gives it its size and its alignment.
+    fn close(&mut self, draft: &mut Draft<'a>) -> Result<(), Fault> {
+        let (entry, offsets, layout) = (draft.entry, &draft.offsets, &mut draft.layout);
+        layout.data_size = offsets.end();
+        (layout.align, layout.size) = (offsets.align, offsets.end());
+        let asked = self.alignment(&entry.placement.align)?;
+        layout.align = layout.align.max(asked);
+        layout.required = if asked > 0 { layout.align } else { offsets.required };
+        if layout.size == 0 && entry.syntax != Syntax::Rust {
+            layout.starts_empty = true;
+            match (entry.syntax, draft.convention) {
+                (Syntax::Cxx, _) if layout.parts.is_empty() => layout.size = 1,
+                (_, Convention::Msvc) => layout.size = if layout.required >= 4 { layout.align } else { 4 },
+                _ => {}
+            }
+        }
+        layout.size += (layout.size + layout.excess).wrapping_neg() % layout.align;
+        let named = self.alignment(&entry.typedef_align)?;
+        if named > layout.align && layout.size.is_multiple_of(named) {
+            layout.align = named;
+        }
+        if draft.default.iter().any(|&byte| byte != 0) {
+            draft.default.resize(layout.size, 0);
+            layout.default = Some(std::mem::take(&mut draft.default));
+        }
+        let Some(base) = draft.open_base.take() else { return Ok(()) };
+        let others = layout.fields[1..].iter().chain(&layout.parts).filter(|field| field.size > 0);
+        if others.map(|field| field.offset).chain([layout.size]).all(|offset| offset >= base.size) {
+            return Ok(());
+        } else if base.tail == Tail::Disputed {
+            let fault = Fault::new(
+                entry.name.span,
+                "compilers disagree on whether members go into the padding of this base",
+            );
+            return Err(fault.help("fill the end of the base with `char _pad[N];`, or make it a member"));
+        }
+        // A member in its padding leaves the base no bytes that it could be stored in as a whole.
+        let (own, own_parts) = (layout.fields.split_off(1), std::mem::take(&mut layout.parts));
+        layout.fields.clear();
+        draft.flatten(&base, 0);
+        draft.layout.fields.extend(own);
+        draft.layout.parts.extend(own_parts);
+        Ok(())
+    }
+
+    fn stored_name(&self, draft: &Draft<'_>, member: &Member) -> String {
+        let renamed = || {
+            let renames = self.settings.renames.members_of(self.title(draft.index));
+            renames.iter().find(|rename| rename.0 == member.name.text).map(|rename| &rename.1.text)
+        };
+        match member.stored_as.as_ref().or_else(renamed) {
+            _ if member.skipped => format!("_pad_{}", member.name.text),
+            stored => stored.unwrap_or(&member.name.text).clone(),
+        }
+    }
+
+    pub(super) fn too_large(&self, index: usize) -> String {
+        format!("`{}` is larger than 65535 bytes, the most that SDNA can describe", self.title(index))
+    }
 }
 
-fn too_deep(span: Span) -> Fault {
+pub(super) fn keep_behind_pointer(entry: &Struct) -> &'static str {
+    match entry.syntax {
+        Syntax::Rust => {
+            "keep large arrays behind a pointer (`Ptr<[T]>`), or choose other structs with `--struct`"
+        }
+        _ => "keep large arrays behind a pointer, or choose other structs with `--struct`",
+    }
+}
+
+pub(super) fn too_deep(span: Span) -> Fault {
     Fault::new(span, format!("structs are embedded over {MAX_NESTING} deep"))
         .help("make one of them a pointer")
-}
-
-/// The gap before the member at `position`, or after the last one.
-fn misaligned(entry: &Struct, position: usize, offset: usize, align: usize, pad: &str) -> Fault {
-    let gap = offset.wrapping_neg() % align;
-    let bytes = if gap == 1 { "1 byte".into() } else { format!("{gap} bytes") };
-    let fix = if entry.c_name == CName::Undeclared {
-        format!("{pad}: [u8; {gap}],")
-    } else {
-        format!("char {pad}[{gap}];")
-    };
-    let owner = &entry.name;
-    match entry.members.get(position) {
-        Some(member) => {
-            let above = &entry.members[position.saturating_sub(1)].name.text;
-            Fault::new(
-                member.name.span,
-                format!("`{}.{}` needs {bytes} of padding before it", owner.text, member.name.text),
-            )
-            .label(format!("at offset {offset}, but it is aligned to {align}"))
-            .help(format!("add `{fix}` before it, or move it above `{above}`"))
-        }
-        None => Fault::new(owner.span, format!("`{}` needs {bytes} of padding at its end", owner.text))
-            .label(format!("its size is {offset}, but it is aligned to {align}"))
-            .help(format!("add `{fix}` after its last member")),
-    }
+        .shared()
 }

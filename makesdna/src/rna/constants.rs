@@ -34,14 +34,16 @@ impl Checker<'_> {
 }
 
 impl Environment for Checker<'_> {
-    fn constant(&mut self, name: &str, span: Span) -> Result<Number, Fault> {
+    fn constant(&mut self, path: &expr::Path, span: Span) -> Result<Number, Fault> {
+        // Definitions see the generated code, which has no modules.
+        let name = path.text.rmatch_indices("::").nth(1).map_or(&*path.text, |(at, _)| &path.text[at + 2..]);
         let constants = self.schema.constants.iter().zip(&self.layout.constants);
         let declared = constants.filter(|(constant, _)| constant.name.text == name).find_map(|(_, value)| {
             match value.as_ref()? {
-                ConstantValue::Inferred(number) => Some(*number),
+                ConstantValue::Inferred(value) => Some(value.number),
                 ConstantValue::Length(len) => Some(Number::Int(*len as i128)),
                 ConstantValue::Stored(
-                    Resolved { leaf: Leaf::Primitive(ty) | Leaf::Enum(_, ty), layers },
+                    Resolved { leaf: Leaf::Primitive(ty) | Leaf::Enum(_, ty), layers, .. },
                     bytes,
                 ) if layers.is_empty() => Some(ty.read(bytes, self.endian)),
                 _ => None,

@@ -75,10 +75,8 @@ impl Checker<'_> {
             let (member, member_span) = options.word("member").unwrap_or_else(|| (name.text.clone(), span));
             let position = self.dna_field(dna, &member, member_span)?;
             let stored = &self.fields(dna)[position];
-            let member_doc = stored
-                .member
-                .map(|at| self.schema.structs[dna].members[at].doc.text(self.sources))
-                .unwrap_or_default();
+            let member_doc =
+                stored.member.map(|at| self.schema.member(at).doc.text(self.sources)).unwrap_or_default();
             let mut property = self.inferred(About::new(name, &doc, &member_doc), &stored.ty)?;
             property.field = Some(position);
             if options.span("bit").or(options.span("mask")).is_some()

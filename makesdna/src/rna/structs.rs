@@ -19,7 +19,7 @@ impl<'a> Checker<'a> {
 
     /// The position of a stored DNA struct.
     pub(super) fn dna_struct(&self, name: &str, span: Span) -> Result<(usize, &'a StructLayout), Fault> {
-        let name_of = |index: usize| self.schema.structs[index].name.text.as_str();
+        let name_of = |index: usize| self.layout.names[index].as_str();
         self.layout.stored().find(|&(index, _)| name_of(index) == name).ok_or_else(|| {
             let known = self.layout.stored().map(|(index, _)| name_of(index));
             Fault::new(span, format!("the DNA has no struct `{name}`")).suggest(
@@ -32,13 +32,23 @@ impl<'a> Checker<'a> {
 
     /// The position of a member among its struct's fields.
     pub(super) fn dna_field(&self, dna: usize, name: &str, span: Span) -> Result<usize, Fault> {
-        let (entry, fields) = (&self.schema.structs[dna], self.fields(dna));
-        let position = fields
-            .iter()
-            .position(|field| field.member.is_some_and(|at| entry.members[at].name.text == name));
-        position.ok_or_else(|| {
-            let known = entry.members.iter().map(|member| member.name.text.as_str());
-            Fault::new(span, format!("`{}` has no member `{name}`", entry.name.text)).suggest(
+        let name_of =
+            |field: &crate::layout::Field| field.member.map(|id| self.schema.member(id).name.text.as_str());
+        let (owner, fields) = (&self.layout.names[dna], self.fields(dna));
+        fields.iter().position(|field| name_of(field) == Some(name)).ok_or_else(|| {
+            if self.layout.structs[dna]
+                .iter()
+                .flat_map(|layout| &layout.parts)
+                .any(|part| name_of(part) == Some(name))
+            {
+                return Fault::new(
+                    span,
+                    format!("`{owner}.{name}` is a bit-field, an arm of a union or an empty array"),
+                )
+                .help("give the property another name and a type, and `get = ...` and `set = ...`");
+            }
+            let known = fields.iter().filter_map(name_of);
+            Fault::new(span, format!("`{owner}` has no member `{name}`")).suggest(
                 name,
                 known,
                 "name the member with `member = ...`, or compute the property with `get = ...`",
@@ -55,7 +65,7 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn require_rna(&self, dna: usize, span: Span) -> Result<usize, Fault> {
-        let name = &self.schema.structs[dna].name.text;
+        let name = &self.layout.names[dna];
         self.rna_of(dna).ok_or_else(|| {
             Fault::new(span, format!("`{name}` has no RNA"))
                 .help(format!("define `struct {name} {{ ... }}` in a file of the process list"))
@@ -74,8 +84,11 @@ impl<'a> Checker<'a> {
             let what = if first.about.name.text == name.text { "struct" } else { "the DNA struct of" };
             return self.report(Err(defined_twice(what, &name, &first.about.name, self.sources)));
         }
-        let about =
-            About::new(name, &file.doc(&item.attrs), &self.schema.structs[dna].doc.text(self.sources));
+        let about = About::new(
+            name,
+            &file.doc(&item.attrs),
+            &self.layout.declaration(dna, self.schema).doc.text(self.sources),
+        );
         self.structs.push(Struct {
             about,
             module,
@@ -94,7 +107,9 @@ impl<'a> Checker<'a> {
         {
             let base =
                 self.dna_field(dna, &member, span).and_then(|field| match &self.fields(dna)[field].ty {
-                    crate::layout::Resolved { leaf: Leaf::Struct(inner), layers } if layers.is_empty() => {
+                    crate::layout::Resolved { leaf: Leaf::Struct(inner), layers, .. }
+                        if layers.is_empty() =>
+                    {
                         Ok((self.require_rna(*inner, span)?, field))
                     }
                     _ => Err(Fault::new(span, format!("`{member}` is not an embedded struct"))

@@ -3,17 +3,21 @@
 mod c;
 pub(crate) mod rust;
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use dna_runtime::sdna::Primitive;
-
 use crate::diagnostic::Fault;
-use crate::input::{Entry, Syntax};
+use crate::expr::ScopeId;
+use crate::hash::{HashMap, HashSet};
+use crate::input::Entry;
 use crate::rules::Rules;
-use crate::schema::{CName, Doc, Header, Schema, Struct};
-use crate::source::{FileId, Sources};
-use crate::target::{SystemInteger, Target};
+use crate::schema::{Doc, Header, Schema, Struct, Syntax};
+use crate::source::{FileId, Sources, Span};
+use crate::target::{Cfg, Platform, Target};
+pub(crate) use c::{READ_IT, compiler_variables};
+pub(crate) use rust::crate_roots;
+
+/// The name of the text that holds `ListBase`.
+const BUILT_IN: &str = "<built-in>";
 
 /// Readers take the pointer size from `ListBase`, so native tables always have one.
 const LIST_BASE: &str = "/// The two ends of a doubly linked list.
@@ -22,15 +26,33 @@ const LIST_BASE: &str = "/// The two ends of a doubly linked list.
 pub struct ListBase { pub first: Ptr<c_void>, pub last: Ptr<c_void> }
 ";
 
+#[derive(Clone, Copy)]
+pub(crate) struct Settings<'a> {
+    pub rules: Rules,
+    pub target: &'a Target,
+    /// The `#define` lines that the user gave.
+    pub defines: &'a str,
+    pub include_dirs: &'a [PathBuf],
+    pub system_includes: bool,
+    pub cfg: &'a Cfg,
+    /// Whether the crates that Rust headers are part of are read too.
+    pub reads_crates: bool,
+}
+
 /// Everything that a scanner adds to.
 pub(crate) struct Scan<'a> {
     pub sources: &'a mut Sources,
     pub faults: &'a mut Vec<Fault>,
     pub schema: Schema,
+    pub settings: Settings<'a>,
     pub rules: Rules,
-    pub target: &'a Target,
-    /// C's `long` on the target, which literals need too often to look up.
-    pub long: Primitive,
+    pub platform: Platform,
+    /// C++ namespaces, by the scope around them and their name.
+    namespaces: HashMap<(ScopeId, String), ScopeId>,
+    /// The C words that start a type.
+    type_names: HashSet<String>,
+    /// Each C declaration: its place, its scope and a hash of its tokens.
+    declarations: HashSet<(Span, ScopeId, u64)>,
     /// Macros and enum items are half of Blender's headers, and its generator reads none. Under its rules
     /// they are read only on a second pass, if the first met a name where it needed a number.
     pub reads_constants: bool,
@@ -52,39 +74,45 @@ impl Scan<'_> {
         Ok(file)
     }
 
-    fn read_headers(&mut self, syntaxes: &[Syntax], defines: &str) {
-        let texts = c::Texts::default();
-        let mut scanner = c::Scanner::new(&texts, defines, self);
-        for (position, &syntax) in syntaxes.iter().enumerate() {
-            let file = self.schema.headers[position].file;
+    fn read_headers(&mut self) -> Result<(), Fault> {
+        let (texts, mut modules) = (c::Texts::default(), rust::Modules::new(self));
+        let mut scanner = c::Scanner::new(&texts);
+        for position in 0..self.schema.headers.len() {
+            let Header { file, syntax, .. } = self.schema.headers[position];
             self.uses_constants |= syntax == Syntax::Rust;
             match syntax {
-                Syntax::Rust => rust::scan(file, self),
-                Syntax::C | Syntax::Cxx => scanner.scan(file, syntax, self),
+                Syntax::Rust => modules.header(file, self),
+                Syntax::C | Syntax::Cxx => scanner.scan(file, syntax, self)?,
             }
         }
-        scanner.finish(self);
+        scanner.finish(self)?;
+        if self.settings.reads_crates {
+            modules.crates(self);
+        }
+        let is_list_base = |entry: &Struct| entry.name.text == "ListBase";
+        if self.rules == Rules::Native && !self.schema.structs.iter().any(is_list_base) {
+            modules.header(self.sources.add(Path::new(BUILT_IN), LIST_BASE), self);
+        }
+        Ok(())
     }
 
     /// A header that C code also includes opens its namespace inside `#ifdef __cplusplus`, which Blender's rules
     /// drop. The C++ outputs must still name its structs with it.
     fn restore_cxx_namespaces(&mut self) {
-        let is_scoped = |entry: &Struct| matches!(&entry.c_name, CName::Declared { namespace, .. } if !namespace.is_empty());
+        let is_scoped = |entry: &Struct| !entry.namespace.is_empty();
         if !self.schema.structs.iter().any(is_scoped) {
             return;
         }
         for entry in self.schema.structs.iter_mut().filter(|entry| !is_scoped(entry)) {
             let before = &self.sources.file(entry.name.span.file).text[..entry.name.span.start as usize];
             let opening = before.rsplit_once(" {\n#endif").and_then(|(head, _)| head.lines().next_back());
-            if let (CName::Declared { namespace, .. }, Some(name)) =
-                (&mut entry.c_name, opening.and_then(|line| line.strip_prefix("namespace ")))
-            {
-                *namespace = format!("{name}::");
+            if let Some(name) = opening.and_then(|line| line.strip_prefix("namespace ")) {
+                entry.namespace = format!("{name}::");
             }
         }
     }
 
-    fn add_header(&mut self, entry: &Entry) -> Result<Syntax, Fault> {
+    fn add_header(&mut self, entry: &Entry) -> Result<(), Fault> {
         let file = match &entry.text {
             Some(text) => self.sources.add(&entry.path, text),
             None => self.load(&entry.path).map_err(|cause| entry.unreadable(&cause))?,
@@ -93,67 +121,60 @@ impl Scan<'_> {
             Fault::new(entry.span, format!("cannot tell the language of `{}`", entry.name))
                 .help("a header's name ends in .rs, .h, .hh or .hpp")
         })?;
-        if self.schema.headers.iter().any(|header| header.file == file) {
+        if self.schema.listed.contains_key(&file) {
             let fault = Fault::new(entry.span, format!("`{}` is listed twice", entry.name));
             return Err(fault.help("only its first place counts; remove this one").warning());
         }
-        let includable = syntax != Syntax::Rust;
-        self.schema.headers.push(Header { name: entry.name.clone(), file, includable });
-        Ok(syntax)
+        self.schema.listed.insert(file, self.schema.headers.len());
+        self.schema.headers.push(Header { name: entry.name.clone(), file, syntax });
+        Ok(())
     }
 }
 
-/// `defines` is the text of the `#define` lines that the user gave.
 pub(crate) fn scan(
     entries: &[Entry],
-    rules: Rules,
-    target: &Target,
-    defines: &str,
+    settings: Settings<'_>,
     sources: &mut Sources,
     faults: &mut Vec<Fault>,
 ) -> Schema {
+    let (schema, namespaces, type_names, declarations, files) = Default::default();
     let mut scan = Scan {
         sources,
         faults,
-        schema: Schema::default(),
-        rules,
-        target,
-        long: target.integer(SystemInteger::Long),
-        reads_constants: !rules.is_blender(),
+        schema,
+        settings,
+        rules: settings.rules,
+        platform: Platform::of(settings.target),
+        namespaces,
+        type_names,
+        declarations,
+        reads_constants: !settings.rules.is_blender(),
         uses_constants: false,
-        files: HashMap::new(),
+        files,
     };
-    let mut syntaxes = Vec::new();
     for entry in entries {
-        match scan.add_header(entry) {
-            Ok(syntax) => syntaxes.push(syntax),
-            Err(fault) => scan.faults.push(fault),
-        }
+        let outcome = scan.add_header(entry);
+        scan.faults.extend(outcome.err());
     }
-    let (defines, earlier_faults) = (target.predefined_macros() + defines, scan.faults.len());
-    scan.read_headers(&syntaxes, &defines);
+    let (listed, earlier_faults) = (scan.schema.listed.clone(), scan.faults.len());
+    let mut outcome = scan.read_headers();
     if scan.uses_constants && !scan.reads_constants {
-        scan.schema = Schema { headers: std::mem::take(&mut scan.schema.headers), ..Schema::default() };
+        scan.schema =
+            Schema { headers: std::mem::take(&mut scan.schema.headers), listed, ..Schema::default() };
         scan.faults.truncate(earlier_faults);
-        scan.reads_constants = true;
-        scan.read_headers(&syntaxes, &defines);
+        (scan.reads_constants, scan.namespaces) = (true, HashMap::default());
+        outcome = scan.read_headers();
     }
-    if rules == Rules::Native && scan.schema.structs.iter().all(|entry| entry.name.text != "ListBase") {
-        rust::scan(scan.sources.add(Path::new("<built-in>"), LIST_BASE), &mut scan);
-    }
-
-    if rules.is_blender() {
+    if scan.rules.is_blender() {
         scan.restore_cxx_namespaces();
     }
-
-    // An `#include` can bring a later header's structs forward, but the list decides their order.
-    let Scan { mut schema, .. } = scan;
-    let positions: HashMap<_, _> = schema.headers.iter().zip(0..).map(|(h, at)| (h.file, at)).collect();
-    let position = |file| positions.get(&file).copied().unwrap_or(usize::MAX);
-    if !rules.is_blender() {
-        schema.structs.sort_by_cached_key(|entry| position(entry.name.span.file));
+    match outcome {
+        Ok(()) => scan.schema,
+        Err(fault) => {
+            scan.faults.push(fault);
+            Schema::default()
+        }
     }
-    schema
 }
 
 impl Doc {
@@ -162,7 +183,7 @@ impl Doc {
         match self {
             Self::None => String::new(),
             Self::Text(text) => text.clone(),
-            Self::Comment(declaration) => c::comments::doc_text(*declaration, sources),
+            Self::Comment(_) | Self::Shared { .. } => c::comments::doc_text(self, sources),
         }
     }
 }

@@ -42,8 +42,8 @@ fn words_are_dropped_and_types_are_mapped() {
 #[test]
 fn newer_releases_store_enums_and_vectors_as_numbers() {
     let sdna =
-        under("5.3", "enum E : short { X }; struct A { float3 *p; float4x4 m; float3 v[2]; E e[4]; };");
-    assert_eq!(members(&sdna, "A"), "float *p; float m[4][4]; float v[2][3]; short e[4]");
+        under("5.3", "enum E : short { X }; struct A { float4x4 m; float3 *p, *q; float3 v[2]; E e[4]; };");
+    assert_eq!(members(&sdna, "A"), "float m[4][4]; float *p; float *q; float v[2][3]; short e[4]");
 }
 
 #[test]
@@ -71,7 +71,7 @@ fn with_4_byte_pointers_nothing_is_aligned_to_8() {
     let mut target = Target::host();
     target.pointer_size = PointerSize::Four;
     let builder = builder().target(target).blender("2.77".parse().unwrap());
-    let dna = builder.header_text("a.h", "struct A { void *p; double d; };").load().unwrap();
+    let dna = builder.header_text("a.h", "struct A { double d; void *p; };").load().unwrap();
     assert_eq!(dna.schema().require_struct("A").unwrap().size(), 12);
 }
 
@@ -119,4 +119,41 @@ fn a_namespace_that_only_cxx_sees_still_qualifies_its_structs() {
         .header_text("a.h", "namespace blender { struct A { int a; }; }");
     let ids = builder.header_text("b.h", shared).load().unwrap().render(makesdna::Output::StructIds).unwrap();
     assert!(String::from_utf8(ids).unwrap().contains("sdna_struct_id_get<::blender::B>() { return 2; }"));
+}
+
+/// Blender 3.6's own generator, built for 8-byte pointers, refuses each of the first and takes each of the second.
+#[test]
+fn what_blender_refuses_is_refused_and_the_help_mends_it() {
+    for (refused, help, mended) in [
+        ("void *p; double d;", "`void *_pad0[1];` before", "void *p; void *_pad0[1]; double d;"),
+        ("double d; void *p;", "`void *_pad0[1];` after", "double d; void *p; void *_pad0[1];"),
+        ("int i; struct Two t;", "`char _pad0[4];` before", "int i; char _pad0[4]; struct Two t;"),
+        ("short s[3];", "`char _pad0[2];` after", "short s[3]; char _pad0[2];"),
+        ("int i, pad2;", "`_pad2`", "int i, _pad2;"),
+        ("int _hidden;", "remove the underscore", "int hidden, padding, pad_rot;"),
+    ] {
+        let header = |members| format!("struct Two {{ int a, b; }}; struct A {{ {members} }};");
+        let error =
+            builder().blender("3.6".parse().unwrap()).header_text("a.h", header(refused)).load().unwrap_err();
+        assert!(error.diagnostics().len() == 1 && error.to_string().contains(help), "{error}");
+        under("3.6", &header(mended));
+    }
+    under("2.77", "struct A { void *p; double d; int pad, _hidden; };");
+}
+
+#[test]
+fn from_5_3_the_defaults_have_a_pointer_to_each_member() {
+    let header =
+        "namespace blender { struct A { int a = 7; float b[2]; int _pad0; }; struct B { int c = 9; }; }";
+    let defaults = |version: &str| {
+        let dna = builder().blender(version.parse().unwrap()).header_text("a.h", header).load().unwrap();
+        String::from_utf8(dna.render(makesdna::Output::Defaults).unwrap()).unwrap()
+    };
+    assert!(
+        defaults("5.3").contains(
+            "members_of_A[] = {\n  &default_of_A.a,\n  &default_of_A.b,\n  &default_of_A._pad0,\n}"
+        )
+    );
+    assert!(defaults("5.3").contains("DNA_member_default_table[] = {\n  members_of_A,\n  members_of_B,\n}"));
+    assert!(!defaults("5.2").contains("DNA_member_default_table"));
 }

@@ -141,7 +141,9 @@ fn a_labelled_pop_goes_back_to_its_push() {
 #[test]
 fn system_headers_define_the_targets_macros() {
     let holds = |target: &str, header: &str, condition: &str| {
-        let text = format!("#include <{header}>\n#if {condition}\nstruct A {{ int a; }};\n#endif");
+        let text = format!(
+            "#include <{header}>\n#if {condition}\nstruct A {{ int a; }};\n#endif\nstruct B {{ int b; }};"
+        );
         let dna = builder().target(target.parse().unwrap()).header_text("a.h", text).load().unwrap();
         dna.schema().require_struct("A").is_ok()
     };

@@ -45,8 +45,10 @@ fn each_header_means_its_own_constant_and_a_third_must_not_guess() {
 }
 
 #[test]
-fn an_alias_cannot_be_repeated_with_other_dimensions() {
-    let header = "struct A { typedef char V[2]; V v; }; struct B { typedef char V[3]; V v; };";
+fn an_alias_can_differ_only_between_scopes() {
+    let scoped = load("a.hpp", "struct A { typedef char V[2]; V v; }; struct B { typedef char V[3]; V v; };");
+    assert_eq!(sizes(&scoped, ["A", "B"]), [2, 3]);
+    let header = "typedef char V[2]; typedef char V[3]; struct B { V v; };";
     let error = builder().header_text("a.hpp", header).load().unwrap_err();
     assert!(error.to_string().contains("`V` is defined twice"), "{error}");
 }
@@ -75,7 +77,7 @@ fn c_arithmetic_follows_the_operands_types() {
     ];
     for (expression, value) in cases {
         let header = format!(
-            "static const uint64_t WIDE = 1; static const uint8_t NARROW = ~0;\n#define VALUE ({expression})"
+            "static const uint64_t WIDE = 1; static const uint8_t NARROW = ~0; struct A {{ int a; }};\n#define VALUE ({expression})"
         );
         let code = code(&load("a.h", &header));
         let line = code.lines().find(|line| line.contains("const VALUE")).expect(expression);

@@ -10,6 +10,8 @@ mod diagnostics;
 mod generated_code;
 mod inputs;
 mod module_order;
+mod random_c;
+mod system;
 
 use dna_runtime::{Endian, PointerSize, Sdna};
 use makesdna::{Builder, Dna, Target};

@@ -22,8 +22,11 @@ fn a_module_uses_only_those_before_it() {
         let code = code_of(&source.join(module));
         for line in code.lines().filter(|line| !line.trim_start().starts_with("//")) {
             for path in line.split('"').step_by(2).flat_map(|code| code.split("crate::").skip(1)) {
-                let used = path.split(|c: char| !c.is_alphanumeric()).next().unwrap();
-                assert!(order[..=position].contains(&used), "`{module}` has: {line}");
+                let group =
+                    path.strip_prefix('{').map_or_else(|| vec![path], |list| list.split(", ").collect());
+                let mut used =
+                    group.iter().flat_map(|path| path.split(|c: char| !c.is_alphanumeric()).next());
+                assert!(used.all(|used| order[..=position].contains(&used)), "`{module}` has: {line}");
             }
         }
     }

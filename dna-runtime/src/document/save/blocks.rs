@@ -50,7 +50,13 @@ impl<'a> Encoder<'a> {
                 })
                 .collect()
         });
-        let tables = (schema.to_bytes(), schema.encode_notes());
+        // The first release opens only version 1, so a file that needs nothing new is written as that.
+        let (format, notes) = if schema.needs_sections() {
+            (2, schema.encode_notes())
+        } else {
+            (1, schema.encode_notes_alone())
+        };
+        let (header, tables) = (Header { format, ..header }, (schema.to_bytes(), notes));
         let mut encoder = Self { doc, header, schema, tables, plans: HashMap::new(), last_plan: None, saved };
         let lengths = live(doc).map(|block| {
             encoder.entry(block).map(|entry| entry.count.saturating_mul(entry.content.size(schema)))

@@ -91,8 +91,12 @@ impl Document {
         self.refuse_in_blend("dropping members of")?;
         let ours = self.program.require_struct(owner)?;
         let theirs = self.file().and_then(|file| file.schema.find_stored(ours.stored_name()));
-        let member =
-            theirs.filter(|_| ours.find_member(member).is_none()).unwrap_or(ours).require_member(member)?;
+        let owner = theirs.filter(|_| ours.find_member(member).is_none()).unwrap_or(ours);
+        let member = owner.require_member(member)?;
+        // An arm goes with its whole union.
+        let union =
+            owner.members().find(|union| union.holds_arms() && union.range().contains(&member.offset()));
+        let member = union.unwrap_or(member);
         self.discards.insert((ours.stored_name().into(), member.stored_name().into()));
         Ok(())
     }
@@ -159,6 +163,7 @@ impl Document {
         }
         let (root, last_handle, version) = (self.root as u64, self.last_handle as u64, self.version);
         let header = Header {
+            format: 1,
             pointer_size,
             endian,
             version,

@@ -8,13 +8,15 @@ use super::{ALIGN, ENTRY_BYTES, MAGIC};
 use crate::error::{Error, ErrorKind, Result};
 use crate::file::compression::{Compression, over_limit};
 use crate::sdna::reader::Reader;
+use crate::sdna::sections::newer;
 use crate::sdna::{Endian, PointerSize};
 
-const FORMAT: u64 = 1;
+const NEWEST_FORMAT: u64 = 2;
 pub(super) const CHECKSUM_BYTES: usize = 4;
 
 #[derive(Clone)]
 pub(crate) struct Header {
+    pub format: u64,
     pub pointer_size: PointerSize,
     pub endian: Endian,
     /// The program's own version number.
@@ -39,14 +41,7 @@ impl Header {
         if field(60, 4) != crc32fast::hash(&head[..60]).into() {
             return Err(Error::damaged(0, "the header is damaged: its checksum does not match"));
         }
-        let newer = |at, what: &str| {
-            Error::at(
-                ErrorKind::Unsupported,
-                at,
-                format!("{what}: a newer release of dna-runtime wrote this file"),
-            )
-        };
-        if field(8, 2) != FORMAT {
+        if !(1..=NEWEST_FORMAT).contains(&field(8, 2)) {
             return Err(newer(8, &format!("format version {}", field(8, 2))));
         }
         let size = |at, len| {
@@ -54,6 +49,7 @@ impl Header {
                 .map_err(|_| Error::at(ErrorKind::Limit, at, "the file is too large for this build"))
         };
         let header = Self {
+            format: field(8, 2),
             pointer_size: PointerSize::from_bytes(head[10].into())
                 .ok_or_else(|| newer(10, "an unknown pointer size"))?,
             endian: *[Endian::Little, Endian::Big]
@@ -82,7 +78,7 @@ impl Header {
 
     pub(super) fn encode(&self) -> Vec<u8> {
         let fields = [
-            (2, FORMAT),
+            (2, self.format),
             (1, self.pointer_size.bytes() as u64),
             (1, (self.endian == Endian::Big).into()),
             (4, self.version.into()),

@@ -7,7 +7,7 @@ use makesdna::Diff;
 use serde_json::json;
 
 use crate::failure::{Failure, Outcome};
-use crate::schema::SchemaOptions;
+use crate::schema::{SchemaOptions, console};
 
 /// Show what changed between two schemas, and what that does to stored data
 #[derive(clap::Args)]
@@ -30,8 +30,11 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
-    let diff =
-        Diff::between(args.options.catalog(&args.old)?.schema(), args.options.catalog(&args.new)?.schema());
+    let read = |path| args.options.catalog(path, console(args.json));
+    let ((old, mut wanted), (new, more)) = (read(&args.old)?, read(&args.new)?);
+    wanted.extend(more);
+    let wanted: Vec<_> = wanted.iter().map(String::as_str).collect();
+    let diff = Diff::of_structs(old.schema(), new.schema(), &wanted)?;
     let losses = diff.losses().count();
     let printed = print(&diff, args, out);
     // The verdict stands even if the reader has closed the pipe.

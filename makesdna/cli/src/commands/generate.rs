@@ -1,7 +1,7 @@
 //! `makesdna generate`.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use makesdna::{Builder, Format};
 
@@ -36,7 +36,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
-    let dna = schema::load(&args.rna.iter().fold(args.headers.builder(&args.source), Builder::process_list))?;
+    let builder = args.depfile.iter().fold(args.headers.builder(&args.source), Builder::depfile);
+    let dna = schema::load(&args.rna.iter().fold(builder, Builder::process_list))?;
     let formats: Vec<_> = args.emit.iter().copied().chain(args.rna.as_ref().map(|_| Format::Rna)).collect();
     if args.check {
         let stale: Vec<_> =
@@ -50,24 +51,5 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
         return Ok(writeln!(out, "{} is up to date", args.out.display())?);
     }
     let summary = dna.write(&args.out, &formats)?;
-    if let Some(depfile) = &args.depfile {
-        let targets: Vec<_> = summary.outputs().map(escape).collect();
-        let mut inputs: Vec<_> = dna
-            .inputs()
-            .iter()
-            .map(|path| escape(&std::path::absolute(path).unwrap_or(path.clone())))
-            .collect();
-        inputs.sort();
-        inputs.dedup();
-        // The empty rules keep Make going after an input is deleted.
-        let rule =
-            format!("{}: \\\n  {}\n\n{}:\n", targets.join(" "), inputs.join(" \\\n  "), inputs.join(":\n"));
-        depfile.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-        dna_runtime::file::write_atomic(depfile, rule.as_bytes())?;
-    }
     Ok(writeln!(out, "{summary}")?)
-}
-
-fn escape(path: &Path) -> String {
-    path.display().to_string().replace('$', "$$").replace(' ', "\\ ").replace('#', "\\#")
 }

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use makesdna::Language;
+use makesdna::{Console, Language};
 
 use crate::failure::Outcome;
 use crate::schema::SchemaOptions;
@@ -25,9 +25,6 @@ pub struct Args {
     /// The language to write
     #[arg(long)]
     lang: Lang,
-    /// Keep only these structs and what they embed
-    #[arg(long = "struct", value_name = "A,B", value_delimiter = ',')]
-    structs: Vec<String>,
     #[command(flatten)]
     options: SchemaOptions,
 }
@@ -37,6 +34,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
         Lang::Rust => Language::Rust,
         Lang::C => Language::C,
     };
-    let wanted: Vec<_> = args.structs.iter().map(|name| name.trim()).collect();
-    Ok(out.write_all(args.options.catalog(&args.schema)?.headers(language, &wanted)?.as_bytes())?)
+    let (catalog, wanted) = args.options.catalog(&args.schema, Console::Stderr)?;
+    let wanted: Vec<_> = wanted.iter().map(String::as_str).collect();
+    Ok(out.write_all(catalog.headers(language, &wanted)?.as_bytes())?)
 }

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 
 use dna_runtime::file::write_atomic;
 use dna_runtime::sdna::Struct;
+use makesdna::Catalog;
 
 use crate::failure::Outcome;
 use crate::page;
-use crate::schema::SchemaOptions;
+use crate::schema::{SchemaOptions, console};
 
 /// Show each struct's members with offset, size, alignment and padding
 #[derive(clap::Args)]
@@ -18,9 +19,6 @@ use crate::schema::SchemaOptions;
 pub struct Args {
     /// Headers, a dna.bin or dna.json, a .blend, or a save file
     schema: PathBuf,
-    /// Show only these structs
-    #[arg(long = "struct", value_name = "NAME", value_delimiter = ',')]
-    structs: Vec<String>,
     /// Print JSON, in the form of dna.json
     #[arg(long)]
     json: bool,
@@ -32,10 +30,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
-    let catalog = args.options.catalog(&args.schema)?;
+    let (catalog, wanted) = args.options.catalog(&args.schema, console(args.json))?;
     let sdna = catalog.schema();
-    let mut structs =
-        args.structs.iter().map(|name| sdna.require_struct(name.trim())).collect::<Result<Vec<_>, _>>()?;
+    let mut structs = wanted.iter().map(|name| sdna.require_struct(name)).collect::<Result<Vec<_>, _>>()?;
     if structs.is_empty() {
         structs.extend(sdna.structs());
     }
@@ -54,34 +51,39 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
         sdna.pointer_len(),
         sdna.endian()
     )?;
-    structs.into_iter().filter(|entry| entry.size() > 0).try_for_each(|entry| table(entry, out))
+    structs
+        .into_iter()
+        .filter(|entry| entry.stored_name() != "raw_data")
+        .try_for_each(|entry| table(&catalog, entry, out))
 }
 
 fn stored_as(name: &str, stored: &str) -> String {
     if name == stored { String::new() } else { format!(" (stored as {})", stored.escape_debug()) }
 }
 
-fn table(entry: Struct<'_>, out: &mut dyn Write) -> Outcome {
+fn table(catalog: &Catalog, entry: Struct<'_>, out: &mut dyn Write) -> Outcome {
     let padding: usize =
         entry.members().filter(|member| member.is_padding()).map(|member| member.size()).sum();
     let (name, align) = (entry.name(), entry.align());
     let renamed = stored_as(name, entry.stored_name());
     writeln!(
         out,
-        "\nstruct {}{renamed}: size {}, alignment {align}, padding {padding}",
+        "\n{} {}{renamed}: size {}, alignment {align}, padding {padding}",
+        if entry.is_union() { "union" } else { "struct" },
         name.escape_debug(),
         entry.size()
     )?;
-    let types: Vec<_> = entry.members().map(|member| member.full_type().escape_debug().to_string()).collect();
+    let types: Vec<_> =
+        entry.declared_members().map(|member| member.header_type().escape_debug().to_string()).collect();
     let width = types.iter().map(|text| text.chars().count()).fold(4, usize::max).min(60);
     writeln!(out, "  offset   size  align  padding  {:width$}  name", "type")?;
-    for (member, ty) in entry.members().zip(types) {
+    for (member, ty) in entry.declared_members().zip(types) {
         let padding = if member.is_padding() { member.size() } else { 0 };
-        let meaning = match member.enumeration() {
+        let mut meaning = match member.enumeration() {
             Some(enumeration) => format!(" (enum {})", enumeration.name.escape_debug()),
-            None if member.is_bool() => " (bool)".into(),
             None => String::new(),
         };
+        meaning.extend(member.bit_range().map(|bits| format!(" (from bit {})", bits.start)));
         write!(
             out,
             "  {:6} {:6} {:6} {padding:8}",
@@ -95,6 +97,11 @@ fn table(entry: Struct<'_>, out: &mut dyn Write) -> Outcome {
             member.name().escape_debug(),
             stored_as(member.name(), member.stored_name())
         )?;
+    }
+    if let Some((members, size)) = catalog.smaller_order(entry) {
+        let names: Vec<_> = members.iter().map(|member| member.name().escape_debug().to_string()).collect();
+        let saved = entry.size() - size;
+        writeln!(out, "  this order saves {saved} bytes of padding, for size {size}: {}", names.join(", "))?;
     }
     Ok(())
 }

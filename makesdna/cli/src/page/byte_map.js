@@ -21,9 +21,11 @@ const LEGEND = [
 function mapRows(struct) {
   /** @type {Row[]} */
   const rows = [];
-  for (const member of struct.members) {
+  // Bit-fields and the arms of a union overlap, so each byte goes to the first member that has it.
+  let at = 0;
+  for (const member of struct.members.toSorted((a, b) => a.offset - b.offset)) {
     const end = member.offset + member.size;
-    for (let at = member.offset; at < end;) {
+    for (at = Math.max(at, member.offset); at < end;) {
       const [line, column] = [Math.floor(at / CACHE_LINE), at % CACHE_LINE];
       const bytes = Math.min(end - at, CACHE_LINE - column);
       const lines = bytes === CACHE_LINE ? Math.floor((end - at) / CACHE_LINE) : 1;

@@ -12,6 +12,9 @@ function memberNotes(schema, member) {
   const value = JSON.stringify(member.default);
   const notes = [
     member.bool && 'bool',
+    member.bits && `${counted(member.bits, 'bit')} from bit ${member.bit_offset}`,
+    member.in_union && 'an arm of a union',
+    member.holds,
     member.generated && 'added by the generator',
     member.stored_as && `stored as ${member.stored_as}`,
     value && `default ${value.length > MAX_DEFAULT_LENGTH ? `${value.slice(0, MAX_DEFAULT_LENGTH)}…` : value}`,

@@ -1,20 +1,20 @@
-//! `dna.rs`.
+//! `dna.rs`. It is written as text: going through tokens and a formatter took most of a large run.
 
+mod accessors;
 mod enums;
+mod repr;
 mod structs;
 mod values;
 
-use std::collections::{BTreeMap, HashSet};
-
-use proc_macro2::{Ident, Literal, Span, TokenStream};
-use quote::quote;
+use std::collections::BTreeMap;
+use std::fmt::Write;
 
 use super::NOTICE;
 use super::names::{Unique, rust_type, rust_value};
-use crate::diagnostic::Error;
 use crate::dna::Generated;
+use crate::hash::HashSet;
 use crate::layout::Leaf;
-use crate::schema::Doc;
+use crate::schema::{Doc, Syntax};
 pub(crate) use values::literal;
 
 /// Names and docs are the header's, and a program rarely uses every item.
@@ -43,162 +43,158 @@ const ALLOWED_LINTS: &str = "#[allow(
     rustdoc::all
 )]";
 
-pub(crate) fn ident(name: &str) -> Ident {
-    match name.strip_prefix("r#") {
-        Some(keyword) => Ident::new_raw(keyword, Span::call_site()),
-        None => Ident::new(name, Span::call_site()),
-    }
-}
+const SCHEMA: &str = "    // For derives that the including module has imported.
+    #[allow(unused_imports)]
+    use super::*;
 
-pub(crate) fn number(value: usize) -> Literal {
-    Literal::usize_unsuffixed(value)
-}
-
-/// Formats items one group at a time, so that memory stays flat however many structs there are.
-pub(crate) fn print(items: TokenStream, out: &mut String) -> Result<(), Error> {
-    if items.is_empty() {
-        return Ok(());
+    /// The tables of `DNA_STR`, with the defaults, enum items and renames of the headers.
+    pub fn schema() -> ::dna_runtime::Schema {
+        static DNA_SCHEMA: ::dna_runtime::internal::Embedded =
+            ::dna_runtime::internal::Embedded::new(DNA_STR, DNA_NOTES);
+        DNA_SCHEMA.get()
     }
-    let file = syn::parse2(items)
-        .map_err(|cause| Error::new(format!("the generated Rust does not parse: {cause}")))?;
-    out.push('\n');
-    for line in prettyplease::unparse(&file).lines() {
-        out.extend([if line.is_empty() { "" } else { "    " }, line, "\n"]);
-    }
-    Ok(())
-}
+";
 
 /// The identifier of everything that the file declares.
 pub(crate) struct Emitter<'a> {
     dna: &'a Generated,
-    pub structs: Vec<Ident>,
-    enums: Vec<Option<Ident>>,
-    opaque: BTreeMap<&'a str, Ident>,
+    /// Empty for one that nothing refers to.
+    pub structs: Vec<String>,
+    enums: Vec<String>,
+    opaque: BTreeMap<&'a str, String>,
     taken: Unique,
 }
 
 impl<'a> Emitter<'a> {
     pub fn new(dna: &'a Generated) -> Self {
-        let mut taken = Unique::default();
+        let (Generated { schema, layout, .. }, mut taken) = (dna, Unique::default());
         for reserved in ["DNA_STR", "DNA_NOTES", "DNA_FINGERPRINT", "schema", "formatter", "new_value"] {
             taken.take(reserved.into());
         }
-        let mut declare = |name: &str| ident(&taken.take(rust_type(name)));
-        let structs = dna.schema.structs.iter().map(|entry| declare(&entry.name.text)).collect();
-        let enums = dna.schema.enums.iter().zip(&dna.layout.enums).map(|(entry, layout)| {
-            (layout.is_some() && !entry.name.text.is_empty()).then(|| declare(&entry.name.text))
+        let members = layout.stored().flat_map(|(_, placed)| placed.declared()).map(|field| &field.ty.leaf);
+        let leaves = members.clone().chain(layout.aliases.iter().flatten().map(|alias| &alias.leaf));
+        let mentioned: HashSet<_> = leaves
+            .filter_map(|leaf| if let Leaf::Struct(index) = leaf { Some(*index) } else { None })
+            .collect();
+        let mut declare =
+            |name: &str| if name.is_empty() { String::new() } else { taken.take(rust_type(name)) };
+        let structs = layout.names.iter().enumerate().map(|(index, name)| {
+            let entry = layout.declaration(index, schema);
+            let is_near = entry.parameters.is_empty() && !schema.distant.contains(&entry.name.span.file);
+            declare(if is_near || layout.structs[index].is_some() || mentioned.contains(&index) {
+                name
+            } else {
+                ""
+            })
         });
-        let enums = enums.collect();
+        let structs = structs.collect();
+        let enums = layout.enum_names.iter().map(|name| declare(name)).collect();
         let mut opaque = BTreeMap::new();
-        for field in dna.layout.stored().flat_map(|(_, layout)| &layout.fields) {
-            if let Leaf::Opaque { name, .. } = &field.ty.leaf {
-                opaque.entry(name.as_str()).or_insert_with(|| declare(name));
+        for leaf in members {
+            if let Leaf::Opaque { name, .. } = leaf
+                && !name.is_empty()
+            {
+                opaque.entry(&**name).or_insert_with(|| declare(name));
             }
         }
         Self { dna, structs, enums, opaque, taken }
     }
 
-    fn doc(&self, doc: &Doc) -> TokenStream {
+    fn doc(&self, doc: &Doc, indent: &str, out: &mut String) {
         let text = doc.text(&self.dna.sources);
         // rustdoc would run a C comment's example as Rust.
-        let is_fence = |line: &str| {
-            matches!(doc, Doc::Comment(_)) && (line.starts_with("```") || line.starts_with("~~~"))
+        let is_fence =
+            |line: &str| !matches!(doc, Doc::Text(_)) && (line.starts_with("```") || line.starts_with("~~~"));
+        // rustc refuses a comment that changes the direction of text.
+        let is_unfit = |c: char| {
+            (c.is_control() && c != '\t') || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
         };
-        let lines = text.lines().filter(|line| !is_fence(line));
-        let lines = lines.map(|line| {
-            format!(" {}", line.replace(|c: char| c.is_control() && c != '\t', " ")).trim_end().to_owned()
-        });
-        quote!(#(#[doc = #lines])*)
+        for line in text.lines().filter(|line| !is_fence(line)) {
+            _ = writeln!(out, "{}", format!("{indent}/// {}", line.replace(is_unfit, " ")).trim_end());
+        }
     }
 
     /// A name for a constant or an alias, unless a type or an earlier one has it.
-    fn claim(&mut self, name: &str) -> Option<Ident> {
+    fn claim(&mut self, name: &str) -> Option<String> {
         let name = rust_value(name);
-        (!self.taken.has(&name)).then(|| ident(&self.taken.take(name)))
+        (!self.taken.has(&name)).then(|| self.taken.take(name))
     }
 
-    fn opaque_types(&self) -> TokenStream {
+    /// One item on one line, with its docs.
+    fn item(&self, doc: &Doc, text: std::fmt::Arguments<'_>, out: &mut String) {
+        out.push('\n');
+        self.doc(doc, "    ", out);
+        _ = writeln!(out, "    {text}");
+    }
+
+    fn opaque_types(&self, out: &mut String) {
         let unstored = self.structs.iter().zip(&self.dna.layout.structs).filter(|entry| entry.1.is_none());
-        let names = self.opaque.values().chain(unstored.map(|entry| entry.0));
-        quote!(#(
-            /// Not stored: members only point to it.
-            pub enum #names {}
-        )*)
+        for name in self.opaque.values().chain(unstored.map(|entry| entry.0)).filter(|name| !name.is_empty())
+        {
+            _ = writeln!(out, "\n    /// Not stored: members only point to it.\n    pub enum {name} {{}}");
+        }
     }
 
-    fn aliases_and_constants(&mut self, out: &mut String) -> Result<(), Error> {
+    fn aliases_and_constants(&mut self, out: &mut String) {
         let Generated { schema, layout, .. } = self.dna;
         for (alias, resolved) in schema.aliases.iter().zip(&layout.aliases) {
             let hides_primitive = rust_type(&alias.name.text) != rust_value(&alias.name.text);
             if let Some(resolved) = resolved.as_ref().filter(|_| !hides_primitive)
                 && let Some(name) = self.claim(&alias.name.text)
             {
-                let (doc, ty) = (self.doc(&alias.doc), self.ty(resolved));
-                print(quote!(#doc pub type #name = #ty;), out)?;
+                self.item(&alias.doc, format_args!("pub type {name} = {};", self.ty(resolved)), out);
             }
         }
-        let listed: HashSet<_> = schema.headers.iter().map(|header| header.file).collect();
         for (constant, value) in schema.constants.iter().zip(&layout.constants) {
             // A lower-case constant would capture the variables of that name in the including module.
-            let wanted = !constant.weak
-                || (listed.contains(&constant.name.span.file)
-                    && constant.name.text.contains(char::is_uppercase));
+            let is_wanted = schema.is_listed(constant.name.span)
+                && (constant.syntax == Syntax::Rust || constant.name.text.contains(char::is_uppercase));
             if let Some((ty, value)) =
-                value.as_ref().filter(|_| wanted).and_then(|value| self.constant(value))
+                value.as_ref().filter(|_| is_wanted).and_then(|value| self.constant(value))
                 && let Some(name) = self.claim(&constant.name.text)
             {
-                let doc = self.doc(&constant.doc);
-                print(quote!(#doc pub const #name: #ty = #value;), out)?;
+                self.item(&constant.doc, format_args!("pub const {name}: {ty} = {value};"), out);
             }
         }
-        Ok(())
     }
 }
 
-pub(crate) fn render(dna: &Generated) -> Result<String, Error> {
+pub(crate) fn render(dna: &Generated) -> String {
     let mut emitter = Emitter::new(dna);
     let (dna_str, notes) = (dna.tables.to_bytes(), dna.tables.encode_notes());
     let fingerprint = dna_runtime::Schema::fingerprint_of(&dna_str, &notes);
-    let mut out = format!(
-        "// {NOTICE}\n\n#[allow(unused_imports, unreachable_pub)]\npub use self::dna_items::*;\n\n{ALLOWED_LINTS}\nmod dna_items {{\n"
-    );
-    out += "    // For derives that the including module has imported.\n    #[allow(unused_imports)]\n    use super::*;\n";
     // Growing by doubling would hold the text twice over; room that stays unused is never touched.
-    out.reserve(
-        dna.layout.stored().map(|(_, layout)| 2000 + 600 * layout.fields.len()).sum::<usize>()
-            + 5 * (dna_str.len() + notes.len()),
+    let structs: usize = dna.layout.stored().map(|(_, layout)| 2000 + 600 * layout.fields.len()).sum();
+    let mut out = String::with_capacity(structs + 5 * (dna_str.len() + notes.len()));
+    _ = write!(
+        out,
+        "// {NOTICE}\n\n#[allow(unused_imports, unreachable_pub)]\npub use self::dna_items::*;\n\n{ALLOWED_LINTS}\nmod dna_items {{\n{SCHEMA}"
     );
-    let schema = quote! {
-        /// The tables of `DNA_STR`, with the defaults, enum items and renames of the headers.
-        pub fn schema() -> ::dna_runtime::Schema {
-            static DNA_SCHEMA: ::dna_runtime::internal::Embedded = ::dna_runtime::internal::Embedded::new(DNA_STR, DNA_NOTES);
-            DNA_SCHEMA.get()
-        }
-    };
-    print(schema, &mut out)?;
+    let reprs = repr::choose(dna);
     for ((index, layout), id) in dna.indexed_structs() {
-        print(emitter.structure(index, layout, id), &mut out)?;
+        emitter.structure(index, layout, id, reprs[index], &mut out);
     }
-    for index in 0..dna.schema.enums.len() {
-        print(emitter.enumeration(index), &mut out)?;
-    }
-    print(emitter.opaque_types(), &mut out)?;
-    emitter.aliases_and_constants(&mut out)?;
-    out += "\n    /// The encoded SDNA tables. `dna_runtime::Sdna::from_data` decodes them.\n";
-    out += &format!("    pub const DNA_STR: &[u8] = {};\n\n", byte_string(&dna_str));
-    out += &format!("    const DNA_NOTES: &[u8] = {};\n\n", byte_string(&notes));
-    Ok(out + &format!("    const DNA_FINGERPRINT: u64 = {fingerprint:#x};\n}}\n"))
+    (0..dna.schema.enums.len()).for_each(|index| emitter.enumeration(index, &mut out));
+    emitter.opaque_types(&mut out);
+    emitter.aliases_and_constants(&mut out);
+    out += "\n    /// The encoded SDNA tables. `dna_runtime::Sdna::from_data` decodes them.\n    pub const DNA_STR: &[u8] = ";
+    byte_string(&dna_str, &mut out);
+    out += ";\n\n    const DNA_NOTES: &[u8] = ";
+    byte_string(&notes, &mut out);
+    _ = writeln!(out, ";\n\n    const DNA_FINGERPRINT: u64 = {fingerprint:#x};\n}}");
+    out
 }
 
-fn byte_string(bytes: &[u8]) -> String {
-    let (mut out, mut line_start) = (String::from("b\"\\\n        "), 0);
+fn byte_string(bytes: &[u8], out: &mut String) {
+    out.push_str("b\"");
+    let mut line_end = 0;
     for &byte in bytes {
-        if out.len() - line_start > 96 {
-            out += "\\\n        ";
-            line_start = out.len() - 8;
+        if out.len() > line_end {
+            out.push_str("\\\n        ");
+            line_end = out.len() + 88;
         }
         // A continued line loses its leading spaces.
-        if byte == b' ' { out += "\\x20" } else { out.extend(byte.escape_ascii().map(char::from)) }
+        if byte == b' ' { out.push_str("\\x20") } else { out.extend(byte.escape_ascii().map(char::from)) }
     }
-    out + "\""
+    out.push('"');
 }

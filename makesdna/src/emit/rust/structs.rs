@@ -1,132 +1,189 @@
 //! A struct, its impls and its assertions.
 
-use proc_macro2::{Ident, Literal, TokenStream};
-use quote::{format_ident, quote};
+use std::fmt::{Result, Write};
 
-use super::{Emitter, ident, number};
+use super::Emitter;
+use super::repr::Repr;
 use crate::emit::names::{Unique, rust_value};
 use crate::expr::Layer;
-use crate::layout::{Field, StructLayout};
-use crate::schema::Struct;
+use crate::layout::{Field, FieldRole, StructLayout};
 
-/// The paths of pass-through derives, without those in `built_in`.
-pub(super) fn derives(paths: &[String], built_in: &[&str]) -> Vec<TokenStream> {
-    let is_new = |path: &&String| !built_in.contains(&path.rsplit(' ').next().unwrap_or(path));
-    paths.iter().filter(is_new).filter_map(|path| path.parse().ok()).collect()
+/// A field or a part, as Rust spells it.
+pub(super) struct Spelled<'a> {
+    pub field: &'a Field,
+    pub name: String,
+    pub ty: String,
 }
 
-fn is_padding(entry: &Struct, field: &Field) -> bool {
-    field.stored_name.starts_with("_pad") && field.member.is_none_or(|at| !entry.members[at].skipped)
+impl Spelled<'_> {
+    pub fn bare_name(&self) -> &str {
+        self.name.trim_start_matches("r#")
+    }
+}
+
+/// The pass-through derives without those in `built_in`, each after a comma.
+pub(super) fn derives(paths: &[String], built_in: &[&str]) -> String {
+    let is_new = |path: &&String| !built_in.contains(&path.rsplit(' ').next().unwrap_or(path));
+    paths.iter().filter(is_new).map(|path| format!(", {}", path.replace(' ', ""))).collect()
 }
 
 impl Emitter<'_> {
-    pub fn field_names(&self, index: usize, layout: &StructLayout) -> Vec<Ident> {
-        let (members, mut taken) = (&self.dna.schema.structs[index].members, Unique::default());
-        let names = layout
-            .fields
-            .iter()
-            .map(|field| field.member.map_or(&field.stored_name, |at| &members[at].name.text));
-        names.map(|name| ident(&taken.take(rust_value(name)))).collect()
+    pub(super) fn is_padding(&self, field: &Field) -> bool {
+        field.stored_name.starts_with("_pad")
+            && field.member.is_none_or(|id| !self.dna.schema.member(id).skipped)
     }
 
-    pub(super) fn structure(&self, index: usize, layout: &StructLayout, id: usize) -> TokenStream {
-        let (entry, name) = (&self.dna.schema.structs[index], &self.structs[index]);
-        let names = self.field_names(index, layout);
-        let types: Vec<_> = layout.fields.iter().map(|field| self.field_type(entry, field)).collect();
-        let docs = layout.fields.iter().map(|field| match field.member {
-            Some(position) => self.doc(&entry.members[position].doc),
-            None => quote!(#[doc = " Padding. `..Default::default()` fills it in."]),
-        });
-        let repr = match layout.pack.map(|pack| (pack, number(pack))) {
-            None => quote!(C),
-            Some((1, _)) => quote!(C, packed),
-            Some((_, pack)) => quote!(C, packed(#pack)),
-        };
-        let (doc, extra) = (self.doc(&entry.doc), derives(&entry.derives, &[]));
-        let default = self.struct_value(index, layout, layout.default.as_deref());
-        let visible = |&(field, _): &(&Field, _)| !is_padding(entry, field);
-        let (shown, shown_types): (Vec<_>, Vec<_>) =
-            layout.fields.iter().zip(names.iter().zip(&types)).filter(visible).map(|(_, pair)| pair).unzip();
-        let labels = shown.iter().map(|name| name.to_string().trim_start_matches("r#").to_owned());
-        // A packed member cannot be borrowed, so braces copy it first.
-        let borrowed = shown
-            .iter()
-            .map(|name| if layout.pack.is_some() { quote!(&{ self.#name }) } else { quote!(&self.#name) });
-        let accessors = layout.pack.map(|_| accessors(name, &shown, &shown_types));
-        let list_head =
-            (entry.name.text == "ListBase").then(|| quote!(impl ::dna_runtime::ListHead for #name {}));
-        let (text, id_literal, position) = (&entry.name.text, Literal::u16_unsuffixed(id as u16), number(id));
-        let assertions = assertions(entry, name, layout, &names);
-        quote! {
-            #doc
-            #[derive(Clone, Copy, PartialEq #(, #extra)*)]
-            #[repr(#repr)]
-            pub struct #name { #(#docs pub #names: #types,)* }
+    /// Those of its fields, then those of its parts.
+    pub fn field_names(&self, layout: &StructLayout) -> Vec<String> {
+        let (all, mut taken) = (layout.fields.iter().chain(&layout.parts), Unique::default());
+        all.map(|field| taken.take(rust_value(self.dna.name_of(field)))).collect()
+    }
 
-            impl #name {
-                /// Its position in the struct table of `DNA_STR`.
-                pub const STRUCT_INDEX: usize = #position;
-            }
-            #accessors
-            impl ::core::default::Default for #name {
-                fn default() -> Self { #default }
-            }
-            impl ::core::fmt::Debug for #name {
-                fn fmt(&self, formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                    let mut formatter = formatter.debug_struct(#text);
-                    #(formatter.field(#labels, #borrowed);)*
-                    formatter.finish()
+    pub(super) fn structure(
+        &self,
+        index: usize,
+        layout: &StructLayout,
+        id: usize,
+        repr: Repr,
+        out: &mut String,
+    ) {
+        let named = layout.fields.iter().chain(&layout.parts).zip(self.field_names(layout));
+        let all: Vec<_> =
+            named.map(|(field, name)| Spelled { field, name, ty: self.field_type(field) }).collect();
+        let (fields, parts) = all.split_at(layout.fields.len());
+        // Writing to a `String` cannot fail.
+        _ = self.declaration(index, fields, repr, out);
+        _ = self.methods(index, id, if matches!(repr, Repr::Packed(_)) { fields } else { &[] }, parts, out);
+        _ = self.traits(index, layout, id, &all, repr, out);
+        _ = self.assertions(index, layout, fields, out);
+    }
+
+    fn declaration(&self, index: usize, fields: &[Spelled<'_>], repr: Repr, out: &mut String) -> Result {
+        let entry = self.dna.declaration(index);
+        out.push('\n');
+        self.doc(&entry.doc, "    ", out);
+        writeln!(out, "    #[derive(Clone, Copy, PartialEq{})]", derives(&entry.derives, &[]))?;
+        entry.helpers.iter().try_for_each(|helper| writeln!(out, "    #[{helper}]"))?;
+        match repr {
+            Repr::Plain => writeln!(out, "    #[repr(C)]"),
+            Repr::Packed(1) => writeln!(out, "    #[repr(C, packed)]"),
+            Repr::Packed(pack) => writeln!(out, "    #[repr(C, packed({pack}))]"),
+            Repr::Aligned(align) => writeln!(out, "    #[repr(C, align({align}))]"),
+        }?;
+        writeln!(out, "    pub struct {} {{", self.structs[index])?;
+        for Spelled { field, name, ty } in fields {
+            match (field.member.map(|id| self.dna.schema.member(id)), field.role) {
+                (Some(member), _) => {
+                    self.doc(&member.doc, "        ", out);
+                    member
+                        .rare
+                        .iter()
+                        .flat_map(|rare| &rare.helpers)
+                        .try_for_each(|helper| writeln!(out, "        #[{helper}]"))?;
                 }
+                (_, FieldRole::Bits) => {
+                    *out += "        /// Holds bit-fields. Each has a getter and a `set_` method.\n"
+                }
+                (_, FieldRole::Union) => {
+                    *out += "        /// Holds a union. Each arm has a getter and a `set_` method.\n"
+                }
+                _ => *out += "        /// Padding. `..Default::default()` fills it in.\n",
             }
-            impl ::dna_runtime::Element for #name {
-                const KIND: ::dna_runtime::internal::ElementKind =
-                    ::dna_runtime::internal::ElementKind::Struct { schema: DNA_FINGERPRINT, index: #id_literal };
-            }
-            impl ::dna_runtime::DnaStruct for #name {
-                const NAME: &'static str = #text;
-                const STRUCT_INDEX: usize = #position;
-            }
-            #list_head
-            ::dna_runtime::__pod!(#name { #(#names: #types),* });
-            #assertions
+            writeln!(out, "        pub {name}: {ty},")?;
         }
+        writeln!(out, "    }}")
     }
 
-    fn field_type(&self, entry: &Struct, field: &Field) -> TokenStream {
+    fn traits(
+        &self,
+        index: usize,
+        layout: &StructLayout,
+        id: usize,
+        all: &[Spelled<'_>],
+        repr: Repr,
+        out: &mut String,
+    ) -> Result {
+        let (name, text, fields) =
+            (&self.structs[index], &self.dna.layout.names[index], &all[..layout.fields.len()]);
+        writeln!(
+            out,
+            "    impl ::core::default::Default for {name} {{
+        fn default() -> Self {{
+            {}
+        }}
+    }}
+    impl ::core::fmt::Debug for {name} {{
+        fn fmt(&self, formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {{
+            let mut formatter = formatter.debug_struct({text:?});",
+            self.struct_value(layout, fields)
+        )?;
+        let is_shown = |member: &&Spelled<'_>| {
+            member.field.member.is_some() && member.field.size > 0 && !self.is_padding(member.field)
+        };
+        let mut shown: Vec<_> = all.iter().filter(is_shown).collect();
+        shown.sort_by_key(|member| member.field.offset);
+        for member in shown {
+            let (label, name) = (member.bare_name(), &member.name);
+            match repr {
+                _ if member.field.bits.is_some() || member.field.role == FieldRole::Arm => {
+                    writeln!(out, "            formatter.field(\"{label}\", &Self::{name}(self));")
+                }
+                // A packed member cannot be borrowed, so braces copy it first.
+                Repr::Packed(_) => {
+                    writeln!(out, "            formatter.field(\"{label}\", &{{ self.{name} }});")
+                }
+                _ => writeln!(out, "            formatter.field(\"{label}\", &self.{name});"),
+            }?;
+        }
+        writeln!(
+            out,
+            "            formatter.finish()
+        }}
+    }}
+    impl ::dna_runtime::Element for {name} {{
+        const KIND: ::dna_runtime::internal::ElementKind =
+            ::dna_runtime::internal::ElementKind::Struct {{ schema: DNA_FINGERPRINT, index: {id} }};
+    }}
+    impl ::dna_runtime::DnaStruct for {name} {{
+        const NAME: &'static str = {text:?};
+        const STRUCT_INDEX: usize = {id};
+    }}"
+        )?;
+        if text == "ListBase" {
+            writeln!(out, "    impl ::dna_runtime::ListHead for {name} {{}}")?;
+        }
+        writeln!(out, "    ::dna_runtime::__pod!({name} {{")?;
+        fields.iter().try_for_each(|Spelled { name, ty, .. }| writeln!(out, "        {name}: {ty},"))?;
+        writeln!(out, "    }});")
+    }
+
+    fn assertions(
+        &self,
+        index: usize,
+        layout: &StructLayout,
+        fields: &[Spelled<'_>],
+        out: &mut String,
+    ) -> Result {
+        let name = &self.structs[index];
+        writeln!(out, "    const _: () = {{")?;
+        writeln!(
+            out,
+            "        assert!(::core::mem::size_of::<{name}>() == {}, \"size of {name}\");",
+            layout.size
+        )?;
+        for Spelled { field: Field { offset, .. }, name: member, .. } in fields {
+            writeln!(
+                out,
+                "        assert!(::core::mem::offset_of!({name}, {member}) == {offset}, \"offset of {name}.{member}\");"
+            )?;
+        }
+        writeln!(out, "    }};")
+    }
+
+    fn field_type(&self, field: &Field) -> String {
         match field.ty.layers[..] {
-            [Layer::Array(len)] if field.ty.is_text() && is_padding(entry, field) => {
-                let len = number(len);
-                quote!([u8; #len])
-            }
+            [Layer::Array(len)] if field.ty.is_text() && self.is_padding(field) => format!("[u8; {len}]"),
             _ => self.ty(&field.ty),
         }
-    }
-}
-
-/// By-value access, because a packed member cannot be borrowed.
-fn accessors(owner: &Ident, names: &[&Ident], types: &[&TokenStream]) -> TokenStream {
-    let methods = names.iter().zip(types).map(|(&name, ty)| {
-        let bare = name.to_string().trim_start_matches("r#").to_owned();
-        let (get_doc, set_doc) = (format!(" The value of `{bare}`."), format!(" Sets `{bare}`."));
-        let setter = format_ident!("set_{bare}");
-        let setter = (!names.contains(&&setter)).then(|| {
-            quote!(#[doc = #set_doc] #[inline] pub const fn #setter(&mut self, new_value: #ty) { self.#name = new_value; })
-        });
-        quote!(#[doc = #get_doc] #[inline] pub const fn #name(&self) -> #ty { self.#name } #setter)
-    });
-    quote!(impl #owner { #(#methods)* })
-}
-
-fn assertions(entry: &Struct, name: &Ident, layout: &StructLayout, names: &[Ident]) -> TokenStream {
-    let (size, size_label) = (number(layout.size), format!("size of {}", entry.name.text));
-    let offsets = layout.fields.iter().zip(names).map(|(field, member)| {
-        let (offset, label) = (number(field.offset), format!("offset of {}.{member}", entry.name.text));
-        quote!(assert!(::core::mem::offset_of!(#name, #member) == #offset, #label);)
-    });
-    quote! {
-        const _: () = {
-            assert!(::core::mem::size_of::<#name>() == #size, #size_label);
-            #(#offsets)*
-        };
     }
 }

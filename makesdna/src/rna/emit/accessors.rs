@@ -6,9 +6,9 @@ use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
 use super::Writer;
+use super::tokens::{ident, literal, number};
 use crate::emit::names::rust_value;
-use crate::emit::rust::{ident, literal, number};
-use crate::layout::{Field, Leaf, Resolved};
+use crate::layout::{Field, Leaf};
 use crate::rna::model::{Kind, Property, Struct};
 
 /// Applies `convert`, which reads `element`, to each element of `value`.
@@ -41,7 +41,7 @@ impl Property {
 impl Writer<'_> {
     pub(super) fn field(&self, entry: &Struct, position: usize) -> Option<(Ident, &Field)> {
         let layout = self.dna.layout.structs[entry.dna].as_ref()?;
-        Some((self.types.field_names(entry.dna, layout).swap_remove(position), &layout.fields[position]))
+        Some((ident(&self.types.field_names(layout)[position]), &layout.fields[position]))
     }
 
     fn is_packed(&self, entry: &Struct) -> bool {
@@ -68,16 +68,14 @@ impl Writer<'_> {
     fn value_type(&self, entry: &Struct, property: &Property) -> TokenStream {
         let stored = property.field.and_then(|position| self.field(self.declarer(entry, property), position));
         let leaf = match (property.kind, property.enumeration.zip(property.storage), stored) {
-            (Kind::Pointer, _, Some((_, field))) => return self.types.ty(&field.ty),
-            (_, _, Some((_, field))) if property.behind.is_some() => return self.types.ty(&field.ty),
+            (Kind::Pointer, _, Some((_, field))) => return self.ty(&field.ty),
+            (_, _, Some((_, field))) if property.behind.is_some() => return self.ty(&field.ty),
             (Kind::Bool, ..) => quote!(bool),
             (Kind::Pointer, ..) => property
                 .pointee
-                .map(|dna| &self.types.structs[dna])
+                .map(|dna| ident(&self.types.structs[dna]))
                 .map_or(quote!(), |name| quote!(::dna_runtime::Ptr<#name>)),
-            (Kind::Enum, Some((index, storage)), _) => {
-                self.types.ty(&Resolved { leaf: Leaf::Enum(index, storage), layers: Vec::new() })
-            }
+            (Kind::Enum, Some((index, storage)), _) => self.ty(&Leaf::Enum(index, storage).into()),
             _ => path(property.storage.map_or("u8", Primitive::rust_name)),
         };
         property
@@ -198,7 +196,7 @@ impl Writer<'_> {
         let is_on = if property.inverted { quote!(!element) } else { quote!(element) };
         let wrap = |number: TokenStream| match property.enumeration.zip(property.storage) {
             Some((index, storage)) => {
-                let name = self.types.ty(&Resolved { leaf: Leaf::Enum(index, storage), layers: Vec::new() });
+                let name = self.ty(&Leaf::Enum(index, storage).into());
                 quote!(#name(#number))
             }
             None => number,

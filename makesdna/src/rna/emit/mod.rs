@@ -4,6 +4,7 @@ mod accessors;
 mod json_schema;
 mod markdown;
 mod tables;
+mod tokens;
 
 use std::collections::BTreeSet;
 
@@ -17,10 +18,11 @@ use crate::diagnostic::Error;
 use crate::dna::Generated;
 use crate::emit::NOTICE;
 use crate::emit::names::{Unique, rust_value};
-use crate::emit::rust::{Emitter, ident, print};
-use crate::layout::{Leaf, Resolved};
+use crate::emit::rust::Emitter;
+use crate::layout::Leaf;
 pub(crate) use json_schema::json_schema;
 pub(crate) use markdown::markdown;
+use tokens::{ident, number, print};
 
 const ALLOWED_LINTS: &str = "#[allow(
     dead_code,
@@ -57,14 +59,14 @@ impl Writer<'_> {
         quote!(super::#module::#name)
     }
 
-    fn owner(&self, entry: &Struct) -> &Ident {
-        &self.types.structs[entry.dna]
+    fn owner(&self, entry: &Struct) -> Ident {
+        ident(&self.types.structs[entry.dna])
     }
 
     /// The position of a DNA struct in the tables.
     fn dna_index(&self, dna: usize) -> proc_macro2::Literal {
-        let found = self.dna.tables.find_struct(&self.dna.schema.structs[dna].name.text);
-        crate::emit::rust::number(found.map_or(0, |entry| entry.id().index()))
+        let found = self.dna.tables.find_struct(&self.dna.layout.names[dna]);
+        number(found.map_or(0, |entry| entry.id().index()))
     }
 
     /// Lets hooks and functions call a struct by its RNA name.
@@ -92,9 +94,7 @@ impl Writer<'_> {
         let all = self.rna.structs.iter().flat_map(|entry| &entry.properties).chain(signatures);
         let enums: BTreeSet<_> =
             all.filter_map(|property| Some((property.enumeration?, property.storage?))).collect();
-        let types = enums.into_iter().map(|(index, storage)| {
-            self.types.ty(&Resolved { leaf: Leaf::Enum(index, storage), layers: Vec::new() })
-        });
+        let types = enums.into_iter().map(|(index, storage)| self.ty(&Leaf::Enum(index, storage).into()));
         quote!(#(
             impl glue::Plain for #types {
                 fn element(&self, _: usize) -> ::dna_runtime::Value { self.0.into() }

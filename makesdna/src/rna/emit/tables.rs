@@ -6,8 +6,8 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
 use super::Writer;
+use super::tokens::{ident, literal, number};
 use crate::emit::names::rust_value;
-use crate::emit::rust::{ident, literal, number};
 use crate::rna::model::{About, Behind, Function, Property, Receiver, Struct};
 
 fn about(about: &About) -> TokenStream {

@@ -52,7 +52,7 @@ impl Parser<'_, '_, '_> {
         let (start, name) = (self.position, *self.peek());
         if name.kind != Kind::Word
             || self.ahead(1).text != "("
-            || !matches!(base, Base::Named(ty) if ty == name.text)
+            || !matches!(base, Base::Named(ty) if ty.text == name.text)
         {
             return None;
         }

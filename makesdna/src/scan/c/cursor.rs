@@ -1,10 +1,11 @@
 //! The parser's state, and moving through tokens.
 
+use super::preprocess::Doubts;
 use crate::diagnostic::Fault;
-use crate::expr::Language;
+use crate::expr::{Language, ScopeId};
 use crate::lexer::{Kind, Token};
 use crate::scan::Scan;
-use crate::schema::Doc;
+use crate::schema::{Doc, ScopeKind, Syntax};
 use crate::source::Span;
 
 /// How deep parentheses, operators and structs may nest. Parsing and evaluation recurse this far.
@@ -22,6 +23,14 @@ pub(super) struct Parser<'p, 's, 'a> {
     pub namespace: String,
     pub skip_next_struct: bool,
     pub language: Language,
+    pub syntax: Syntax,
+    pub scope: ScopeId,
+    pub doubts: Option<&'p Doubts<'s>>,
+    /// The fault for a struct that follows right away, and the one for every struct from here on.
+    pub macro_before: Option<Fault>,
+    pub packing_macro: Option<Fault>,
+    /// A `>>` has closed one list of template arguments, and is yet to close another.
+    half_closed: bool,
 }
 
 impl<'p, 's, 'a> Parser<'p, 's, 'a> {
@@ -37,12 +46,22 @@ impl<'p, 's, 'a> Parser<'p, 's, 'a> {
             namespace,
             skip_next_struct: false,
             language: Language::C,
+            syntax: Syntax::C,
+            scope: ScopeId::GLOBAL,
+            doubts: None,
+            macro_before: None,
+            packing_macro: None,
+            half_closed: false,
         }
     }
 
     #[inline]
     pub fn ahead(&self, distance: usize) -> &Token<'s> {
         self.tokens.get(self.position + distance).unwrap_or(&self.end)
+    }
+
+    pub fn token_at(&self, position: usize) -> &Token<'s> {
+        self.tokens.get(position).unwrap_or(&self.end)
     }
 
     #[inline]
@@ -148,6 +167,15 @@ impl<'p, 's, 'a> Parser<'p, 's, 'a> {
         }
     }
 
+    pub fn close_template(&mut self) -> Parse<()> {
+        if !self.is(">>") {
+            return self.expect(">");
+        }
+        self.position += usize::from(self.half_closed);
+        self.half_closed = !self.half_closed;
+        Ok(())
+    }
+
     /// Passes over everything before the next of `stops`, or before the end of the enclosing group.
     pub fn skip_until(&mut self, stops: &[&str]) {
         while !self.at_end()
@@ -174,8 +202,23 @@ impl<'p, 's, 'a> Parser<'p, 's, 'a> {
     }
 
     pub fn stored_as(&self, doc: &Doc) -> Option<String> {
-        let Doc::Comment(declaration) = doc else { return None };
-        super::comments::stored_as(*declaration, self.scan.sources)
+        super::comments::stored_as(doc, self.scan.sources)
+    }
+
+    /// The warning for a declaration, if the preprocessor had to guess at any of these tokens.
+    pub fn doubt(&self, tokens: std::ops::Range<usize>) -> Option<Fault> {
+        self.doubts?.within(tokens)
+    }
+
+    /// Notes that this word starts a type, and no value.
+    pub fn declare_type(&mut self, name: &str) {
+        if !self.is_blender() && !name.is_empty() {
+            self.scan.type_names.insert(name.into());
+        }
+    }
+
+    pub fn is_in_struct(&self) -> bool {
+        matches!(self.scan.schema.scope(self.scope).kind, ScopeKind::Struct(_))
     }
 
     pub fn is_blender(&self) -> bool {

@@ -1,9 +1,9 @@
 //! The stars, name, brackets and parentheses of one declared thing.
 
+use super::attributes::Attributes;
 use super::cursor::{Parse, Parser};
-use super::specifier::Attributes;
 use crate::diagnostic::Fault;
-use crate::expr::{Expr, ExprKind, Layer, Type};
+use crate::expr::{Adjustment, Expr, ExprKind, Layer, Type};
 use crate::lexer::{Kind, Token};
 
 pub(super) struct Declarator<'s> {
@@ -12,7 +12,8 @@ pub(super) struct Declarator<'s> {
 }
 
 impl Declarator<'_> {
-    pub fn apply(self, base: &Type) -> Type {
+    pub fn apply(mut self, base: &Type) -> Type {
+        self.layers.extend(base.layers.iter().cloned());
         Type { base: base.base.clone(), layers: self.layers, span: base.span }
     }
 
@@ -28,12 +29,17 @@ impl Declarator<'_> {
 impl<'s> Parser<'_, 's, '_> {
     /// A type without a name, as in a cast.
     pub fn type_name(&mut self) -> Parse<Type> {
-        let attributes = &mut Attributes::default();
-        let base = self.specifier(attributes)?.ty;
-        if self.is("(") && self.ahead(1).text != "*" {
-            return Ok(base);
-        }
-        Ok(self.declarator(attributes)?.apply(&base))
+        let mut attributes = Attributes::default();
+        let base = self.specifier(&mut attributes)?;
+        let is_call = self.is("(") && self.ahead(1).text != "*";
+        let declarator = if is_call {
+            Declarator { name: None, layers: Vec::new() }
+        } else {
+            self.declarator(&mut attributes)?
+        };
+        let Some(mut effects) = attributes.into_effects() else { return Ok(declarator.apply(&base)) };
+        let ty = declarator.apply(&effects.adjust(&base));
+        Ok(effects.placement.align.into_iter().map(Adjustment::Aligned).fold(ty, Type::adjusted))
     }
 
     pub fn declarator(&mut self, attributes: &mut Attributes) -> Parse<Declarator<'s>> {
@@ -43,7 +49,7 @@ impl<'s> Parser<'_, 's, '_> {
             let token = self.bump();
             if token.text != "*" {
                 let fault = Fault::new(token.span, "a reference cannot be stored");
-                attributes.unsupported = Some(fault.help("use a pointer"));
+                attributes.edit().unsupported = Some(fault.help("use a pointer"));
             }
             stars += 1;
             self.attributes(attributes);
@@ -51,7 +57,8 @@ impl<'s> Parser<'_, 's, '_> {
         let mut declarator = Declarator { name: None, layers: Vec::new() };
         // The word before a star in parentheses is a calling convention.
         let convention = self.ahead(1).kind == Kind::Word && self.ahead(2).text == "*";
-        if self.is("(") && (self.ahead(1).text == "*" || convention) {
+        let has_attribute = self.ahead(1).text.starts_with("__attribute");
+        if self.is("(") && (self.ahead(1).text == "*" || convention || has_attribute) {
             self.position += 1 + usize::from(convention);
             declarator = self.nested(|parser| parser.declarator(attributes))?;
             self.expect(")")?;
@@ -66,7 +73,9 @@ impl<'s> Parser<'_, 's, '_> {
         }
         loop {
             self.attributes(attributes);
-            if self.is("(") {
+            if matches!(self.peek().text, "__asm__" | "__asm" | "asm") && self.ahead(1).text == "(" {
+                _ = (self.bump(), self.skip_tree());
+            } else if self.is("(") {
                 self.skip_tree();
                 declarator.layers.push(Layer::Function);
             } else if self.is("[") {
@@ -84,9 +93,9 @@ impl<'s> Parser<'_, 's, '_> {
 
     fn length(&mut self) -> Parse<Expr> {
         let open = self.bump().span;
+        // One without a length has no elements, as far as its struct goes.
         let length = if self.is("]") {
-            let fault = Fault::new(open.to(self.peek().span), "an array without a length cannot be stored");
-            Expr::new(ExprKind::Invalid(fault.help("give it a length, or use a pointer")), open)
+            Expr::new(ExprKind::Default, open.to(self.peek().span))
         } else {
             self.value_until(&["]"])
         };

@@ -2,11 +2,13 @@
 
 use dna_runtime::sdna::Primitive;
 
+use super::attributes::Attributes;
 use super::cursor::{Parse, Parser};
-use super::specifier::Attributes;
 use super::{literal, specifier};
 use crate::diagnostic::Fault;
-use crate::expr::{Base, Binary, Expr, ExprKind, Fill, Language, Layer, Measured, NumberType, Type, Unary};
+use crate::expr::{
+    Base, Binary, Expr, ExprKind, Fill, Language, Layer, Measured, NumberType, PathKind, Type, Unary,
+};
 use crate::lexer::Kind;
 use crate::source::Span;
 
@@ -38,6 +40,11 @@ impl Parser<'_, '_, '_> {
         self.position = start;
         self.skip_until(stops);
         self.node(ExprKind::Invalid(fault), span)
+    }
+
+    /// A value that `>` ends.
+    pub fn template_value(&mut self) -> Parse<Expr> {
+        self.binary(Binary::parse(">>").map_or(0, |shift| shift.1))
     }
 
     pub fn initializer(&mut self) -> Parse<Expr> {
@@ -94,6 +101,10 @@ impl Parser<'_, '_, '_> {
             "+" => Unary::Wrapping,
             "!" => Unary::Not,
             "~" => Unary::Complement,
+            "__extension__" => {
+                self.bump();
+                return self.nested(Self::unary);
+            }
             _ => return self.primary(),
         };
         self.bump();
@@ -112,7 +123,10 @@ impl Parser<'_, '_, '_> {
             (Kind::Number, _) => self.number().ok_or_else(malformed)?,
             (Kind::Character, _) => {
                 let bytes = literal::unquote(self.bump().text).filter(|bytes| bytes.len() <= 4);
-                let value = bytes.ok_or_else(malformed)?.iter().fold(0, |n, &byte| n << 8 | i128::from(byte));
+                let value = match bytes.ok_or_else(malformed)?[..] {
+                    [byte] if self.scan.platform.has_signed_char() => (byte as i8).into(),
+                    ref bytes => bytes.iter().fold(0, |n, &byte| n << 8 | i128::from(byte)),
+                };
                 return Ok(Expr::integer(value, token.span));
             }
             (Kind::Text, _) => {
@@ -124,12 +138,17 @@ impl Parser<'_, '_, '_> {
             }
             (_, "(") => return self.parenthesised(),
             (_, "sizeof") => self.size_of()?,
-            (_, "alignof" | "_Alignof" | "__alignof__") => {
+            (_, "alignof" | "_Alignof" | "__alignof__" | "__alignof" | "offsetof" | "__builtin_offsetof") => {
                 self.bump();
                 self.expect("(")?;
-                let ty = self.type_name()?;
+                let ty = self.nested(Self::type_name)?;
+                let what = match token.text {
+                    "alignof" | "_Alignof" => Measured::Alignment,
+                    "__alignof__" | "__alignof" => Measured::PreferredAlignment,
+                    _ => self.expect(",").map(|()| Measured::Offset(self.member_path()))?,
+                };
                 self.expect(")")?;
-                ExprKind::Measure(Box::new(ty), Box::new(Measured::Alignment))
+                ExprKind::Measure(Box::new(ty), Box::new(what))
             }
             (_, "static_cast") => {
                 self.bump();
@@ -138,7 +157,7 @@ impl Parser<'_, '_, '_> {
                 self.expect(">")?;
                 return Ok(cast(ty, self.nested(Self::primary)?));
             }
-            (Kind::Word, _) => return self.named(),
+            (Kind::Word, _) | (_, "::") => return self.named(),
             _ => return Err(self.unexpected("a value")),
         };
         Ok(self.node(kind, token.span.to(self.previous().span)))
@@ -147,7 +166,7 @@ impl Parser<'_, '_, '_> {
     fn number(&mut self) -> Option<ExprKind> {
         let (int, long) = match self.language {
             Language::Preprocessor => (Primitive::I64, Primitive::I64),
-            _ => (Primitive::I32, self.scan.long),
+            _ => (Primitive::I32, self.scan.platform.long()),
         };
         let token = self.bump();
         Some(match literal::number(token.text, int, long)? {
@@ -178,11 +197,7 @@ impl Parser<'_, '_, '_> {
             let arrow = [0, 2, 3, 4].map(|at| self.ahead(at).text) == [")", ")", "-", ">"];
             if open > 2 && is_null && arrow && matches!(ty.layers[..], [Layer::Pointer(_)]) {
                 (self.position, open, ty.layers) = (self.position + 5, open - 2, Vec::new());
-                let mut path = vec![self.bump().text.into()];
-                while self.eat(".") {
-                    path.push(self.bump().text.into());
-                }
-                ExprKind::Measure(Box::new(ty), Box::new(Measured::Member(path)))
+                ExprKind::Measure(Box::new(ty), Box::new(Measured::Member(self.member_path())))
             } else {
                 ExprKind::SizeOf(Box::new(ty))
             }
@@ -191,13 +206,21 @@ impl Parser<'_, '_, '_> {
         Ok(kind)
     }
 
+    fn member_path(&mut self) -> Vec<String> {
+        let mut path = vec![self.bump().text.into()];
+        while self.eat(".") {
+            path.push(self.bump().text.into());
+        }
+        path
+    }
+
     /// A cast, or an expression in parentheses.
     fn parenthesised(&mut self) -> Parse<Expr> {
         self.bump();
         let operand_follows = self.ahead(1).text == ")"
             && (self.ahead(2).kind != Kind::Symbol && self.ahead(2).kind != Kind::End
                 || matches!(self.ahead(2).text, "(" | "~" | "{"));
-        if self.peek().kind == Kind::Word && (specifier::starts_type(self.peek().text) || operand_follows) {
+        if self.is_at_type() || (self.peek().kind == Kind::Word && operand_follows) {
             let start = self.position;
             let ty = self.type_name()?;
             if self.eat(")") {
@@ -211,24 +234,19 @@ impl Parser<'_, '_, '_> {
     }
 
     fn named(&mut self) -> Parse<Expr> {
-        let first = self.bump();
-        let (mut name, mut last) = (String::from(first.text), first.text);
-        while self.eat("::") {
-            last = self.bump().text;
-            name.extend(["::", last]);
-        }
-        let span = first.span.to(self.previous().span);
+        let (first, name) = (*self.peek(), self.qualified_name()?);
+        let (span, last) = (first.span.to(self.previous().span), self.previous().text);
         if self.is("{") {
             return self.list();
         }
         if self.is("(") && (specifier::starts_type(last) || last.ends_with("_C")) {
             // `UINT64_C(1)` is a `uint64_t`.
             let base = match last.strip_suffix("_C") {
-                Some(width) => Base::Named(format!("{}_t", width.to_lowercase())),
-                None if last.ends_with("_t") => Base::Named(last.into()),
+                Some(width) => Base::Named(self.path(format!("{}_t", width.to_lowercase()), PathKind::C)),
+                None if last.ends_with("_t") => Base::Named(self.path(name, PathKind::C)),
                 None => {
                     self.position -= 1;
-                    self.specifier(&mut Attributes::default())?.ty.base
+                    self.specifier(&mut Attributes::default())?.base
                 }
             };
             return Ok(cast(Type::plain(base, span), self.nested(Self::parenthesised)?));
@@ -238,7 +256,7 @@ impl Parser<'_, '_, '_> {
                 .help("write out its result, or define it as a macro"));
         }
         self.scan.uses_constants = true;
-        Ok(self.node(ExprKind::Name(name), span))
+        Ok(self.node(ExprKind::Name(self.path(name, PathKind::C)), span))
     }
 }
 

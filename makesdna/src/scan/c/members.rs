@@ -1,36 +1,48 @@
 //! The declarations inside a struct: which of them take up room, and which are passed over.
 
+use super::attributes::Attributes;
 use super::cursor::{Parse, Parser};
 use super::declarator::Declarator;
-use super::specifier::{Attributes, Defined};
 use super::structs::{SKIP_HELP, unknown_macro};
 use crate::diagnostic::Fault;
-use crate::expr::{Base, Expr, ExprKind, Layer, Unary};
+use crate::expr::{Base, Expr, ExprKind, Layer, Type, Unary};
 use crate::lexer::{Kind, Token};
 use crate::rules::Rules;
-use crate::schema::{CName, Doc, Member, Name, Struct};
+use crate::schema::{Doc, Member, Name, Naming, Rare, Role, Struct, Syntax, Tail};
 use crate::source::{Span, room_for};
 
 impl Parser<'_, '_, '_> {
     pub fn members(&mut self, entry: &mut Struct) {
-        let open = self.bump();
-        let mut packed_members = Vec::new();
+        let (open, mut is_public) = (self.bump(), true);
         entry.members.reserve_exact(room_for::<Member>(self.count_members()));
         while !self.eat("}") {
             if self.at_end() {
                 entry.faults.push(Fault::new(open.span, "this struct is never closed").help("add `};`"));
                 return;
+            } else if self.ahead(1).text == ":"
+                && matches!(self.peek().text, "public" | "private" | "protected")
+            {
+                is_public = self.is("public");
+                self.position += 2;
+                continue;
             }
-            let start = self.position;
-            if let Err(fault) = self.member_declaration(entry, &mut packed_members) {
+            let (start, count) = (self.position, entry.members.len());
+            if let Err(fault) = self.member_declaration(entry) {
                 entry.faults.push(fault);
                 self.position = self.position.max(start + 1);
                 while !self.at_end() && !self.is("}") && self.skip_tree()[0].text != ";" {}
             }
+            if !is_public && entry.members.len() > count {
+                entry.tail = Tail::Reused;
+            }
         }
-        entry.faults.extend(packed_members.into_iter().map(|span| {
-            Fault::new(span, "one member cannot be packed alone")
-                .help("pack the whole struct, and keep the other members in place with `char _pad[N];`")
+        let lacks_length = |member: &&Member| {
+            matches!(member.ty.layers.first(), Some(Layer::Array(Expr { kind: ExprKind::Default, .. })))
+        };
+        let early = entry.members.iter().rev().skip(1).find(lacks_length).filter(|_| !entry.is_union);
+        entry.faults.extend(early.map(|member| {
+            Fault::new(member.name.span, "only the last member can be an array without a length")
+                .help("give it a length, or use a pointer")
         }));
     }
 
@@ -40,31 +52,33 @@ impl Parser<'_, '_, '_> {
         texts.filter(|text| matches!(*text, ";" | ",")).count()
     }
 
-    fn member_declaration(&mut self, entry: &mut Struct, packed: &mut Vec<Span>) -> Parse<()> {
+    fn member_declaration(&mut self, entry: &mut Struct) -> Parse<()> {
         let first = *self.peek();
-        if self.constructor(entry) {
+        if first.text == "~" || self.constructor(entry) {
             self.skip_function(first.span);
+            let is_own = !matches!(self.token_at(self.position.wrapping_sub(2)).text, "default" | "delete");
+            entry.tail = entry.tail.max(if is_own { Tail::Reused } else { Tail::Disputed });
             return Ok(());
         }
         match first.text {
             ";" | "#" => self.position += 1,
-            "public" | "private" | "protected" if self.ahead(1).text == ":" => self.position += 2,
             "DNA_DEFINE_CXX_METHODS" => _ = (self.bump(), self.skip_tree()),
             "static" | "inline" | "constexpr" if self.constant_declaration() => {}
             "constexpr" | "consteval" => self.skip_function(first.span),
-            "virtual" => {
+            "virtual" if self.ahead(1).text != ";" => {
                 let fault = Fault::new(first.span, "a struct with virtual functions has a hidden pointer");
                 return Err(fault.help(format!("remove `virtual`, or, {SKIP_HELP}")));
             }
+            "__extension__" => self.position += 1,
             "typedef" | "using" => self.item()?,
-            "static" | "static_assert" | "_Static_assert" | "~" => self.skip_function(first.span),
+            "static" | "static_assert" | "_Static_assert" => self.skip_function(first.span),
             // C has none of these keywords, so there they may name a type.
             "friend" | "template" | "inline" | "explicit" | "operator"
                 if !matches!(self.ahead(2).text, ";" | "[") =>
             {
                 self.skip_function(first.span);
             }
-            _ => return self.data_members(entry, packed),
+            _ => return self.data_members(entry),
         }
         Ok(())
     }
@@ -101,7 +115,7 @@ impl Parser<'_, '_, '_> {
         }
     }
 
-    fn data_members(&mut self, entry: &mut Struct, packed: &mut Vec<Span>) -> Parse<()> {
+    fn data_members(&mut self, entry: &mut Struct) -> Parse<()> {
         let (first, count) = (*self.peek(), entry.members.len());
         if first.kind == Kind::Word
             && self.ahead(1).text == "("
@@ -110,22 +124,17 @@ impl Parser<'_, '_, '_> {
         {
             return Err(unknown_macro(&first));
         }
-        let mut attributes = Attributes::default();
-        let mut specifier = self.specifier(&mut attributes)?;
-        if self.is(";") && matches!(first.text, "struct" | "union" | "enum" | "class") {
-            self.bump();
-            return match specifier.anonymous {
-                Some(Defined::Struct(_)) if first.text == "struct" => {
-                    Err(Fault::new(first.span, "this member has no name")
-                        .help("name it, as in `struct { ... } name;`, or move its members out"))
-                    .inspect_err(|_| self.position -= 1)
-                }
-                _ => Ok(()),
-            };
+        let mut shared = Attributes::default();
+        let base = self.specifier(&mut shared)?;
+        if self.is(";") {
+            return self.lone_type(entry, base, shared, &first);
         }
+        let (mut start, mut own_spans) = (first.span, Vec::new());
         loop {
+            let mut attributes = shared.clone();
             let declarator = self.declarator(&mut attributes)?;
             if self.previous().text == "operator" && !matches!(self.peek().text, ";" | ",") {
+                entry.tail = entry.tail.max(if self.is("=") { Tail::Disputed } else { Tail::Kept });
                 self.skip_function(first.span);
                 return Ok(());
             }
@@ -140,69 +149,89 @@ impl Parser<'_, '_, '_> {
             if self.is("::") && self.ahead(1).text == "*" {
                 return Err(member_pointer(first.span.to(self.ahead(1).span)));
             }
-            if self.is(":") {
-                let span = declarator.name.map_or(first.span, |name| name.span).to(self.ahead(1).span);
-                return Err(Fault::new(
-                    span,
-                    "a bit-field cannot be stored: compilers place bits differently",
-                )
-                .help("use a whole integer, with constants for its bits"));
+            let mut member = self.data_member(&base, declarator, attributes)?;
+            member.continues = entry.members.len() > count;
+            if member.default.is_some() {
+                entry.tail = Tail::Reused;
             }
-            let name = declarator.name.ok_or_else(|| self.unexpected("a member name"))?.name();
-            if let Some(defined) = specifier.anonymous.take() {
-                let made_up = format!("{}_{}", self.owner_name(entry), name.text);
-                self.name_anonymous(defined, Name { text: made_up.clone(), span: name.span });
-                if let Defined::Struct(index) = defined {
-                    self.scan.schema.structs[index].c_name = CName::Unnameable;
-                }
-                specifier.ty.base = Base::Named(made_up);
+            entry.members.push(member);
+            if self.is(",") || !own_spans.is_empty() {
+                own_spans.push(start.to(self.peek().span));
             }
-            let (ty, default) =
-                (declarator.apply(&specifier.ty), self.member_default(&specifier.ty.base).map(Box::new));
-            let continues = entry.members.len() > count;
-            let split = matches!(self.scan.rules, Rules::Blender(release) if release.splits_at_space)
-                && self.scan.sources.file(name.span.file).text[name.span.end as usize..].starts_with(" [");
-            let (stored_as, doc) = (None, Doc::None);
-            entry.members.push(Member {
-                name,
-                stored_as,
-                doc,
-                ty,
-                default,
-                required: false,
-                skipped: false,
-                continues,
-                split,
-            });
             if !self.eat(",") {
                 break;
             }
+            start = self.peek().span;
         }
         self.expect(";")?;
-        let doc = Doc::Comment(first.span.to(self.previous().span));
-        entry.members[count].stored_as = self.stored_as(&doc);
-        entry.members[count..].iter_mut().for_each(|member| member.doc = doc.clone());
-        entry.faults.extend(attributes.unsupported);
-        packed.extend(attributes.packed);
+        let (all, mut own_spans) = (first.span.to(self.previous().span), own_spans.into_iter());
+        for member in &mut entry.members[count..] {
+            member.doc = own_spans.next().map_or(Doc::Comment(all), |own| Doc::Shared { own, all });
+            member.stored_as = self.stored_as(&member.doc);
+        }
         Ok(())
     }
 
-    /// The name of the struct being read. One without a tag has it after its closing brace.
-    fn owner_name(&mut self, entry: &Struct) -> String {
-        if !entry.name.text.is_empty() {
-            return entry.name.text.clone();
+    /// A declaration without a name: an anonymous member, or only a type.
+    fn lone_type(
+        &mut self,
+        entry: &mut Struct,
+        ty: Type,
+        attributes: Attributes,
+        first: &Token<'_>,
+    ) -> Parse<()> {
+        // Microsoft's C takes a struct with a name for an anonymous member too.
+        let takes_any = self.scan.platform.is_windows() && self.syntax == Syntax::C && !self.is_blender();
+        let is_member = match &ty.base {
+            &Base::Struct(index) => self.scan.schema.structs[index].naming == Naming::Anonymous || takes_any,
+            Base::Named(path) if path.kind == crate::expr::PathKind::Tag => {
+                takes_any && first.text != "enum" && first.text != "class"
+            }
+            Base::Enum(_) => false,
+            Base::Named(_) if takes_any => true,
+            Base::Named(_) if !first.text.contains(char::is_lowercase) => return Err(unknown_macro(first)),
+            _ => return Err(self.unexpected("a member name")),
+        };
+        self.bump();
+        if is_member {
+            let mut member = Member::new(Name { text: String::new(), span: first.span }, Role::Anonymous, ty);
+            member.rare = attributes
+                .into_effects()
+                .map(|effects| Box::new(Rare { placement: effects.placement, ..Rare::default() }));
+            entry.members.push(member);
         }
-        let (resume, mut parts) = (self.position, Vec::new());
-        // A struct that is itself an unnamed member takes the names of all that enclose it.
-        for _ in 0..self.depth {
-            self.skip_until(&[]);
-            self.bump();
-            self.attributes(&mut Attributes::default());
-            parts.extend(self.word().map(|name| name.text));
+        Ok(())
+    }
+
+    /// From the end of a declarator to the end of its width and its default.
+    fn data_member(
+        &mut self,
+        base: &Type,
+        declarator: Declarator<'_>,
+        mut attributes: Attributes,
+    ) -> Parse<Member> {
+        let name = match declarator.name {
+            Some(name) => name.name(),
+            None if self.is(":") => Name { text: String::new(), span: self.peek().span },
+            None => return Err(self.unexpected("a member name")),
+        };
+        let width = self.eat(":").then(|| self.value_until(&[";", ",", "=", "__attribute__", "__attribute"]));
+        self.attributes(&mut attributes);
+        if matches!(base.base, Base::Struct(_) | Base::Enum(_)) && !name.text.is_empty() {
+            self.name_anonymous(&base.base, name.clone(), Naming::MadeUp);
         }
-        self.position = resume;
-        parts.reverse();
-        parts.join("_")
+        let split = matches!(self.scan.rules, Rules::Blender(release) if release.splits_at_space)
+            && self.scan.sources.file(name.span.file).text[name.span.end as usize..].starts_with(" [");
+        let (ty, rare) = match (attributes.into_effects(), width) {
+            (None, None) => (declarator.apply(base), None),
+            (effects, width) => {
+                let mut effects = effects.unwrap_or_default();
+                let ty = declarator.apply(&effects.adjust(base));
+                (ty, Some(Box::new(Rare { width, placement: effects.placement, helpers: Vec::new() })))
+            }
+        };
+        let default = self.member_default(&base.base).map(Box::new);
+        Ok(Member { default, rare, split, ..Member::new(name, Role::Plain, ty) })
     }
 
     fn member_default(&mut self, base: &Base) -> Option<Expr> {

@@ -1,32 +1,32 @@
 //! The C scanner: lexer, preprocessor and parser.
 
+mod attributes;
 pub(super) mod comments;
-mod condition;
 mod constructor;
 mod cursor;
 mod declarator;
+mod definitions;
+mod enums;
 mod expression;
 mod items;
 mod literal;
-mod macros;
 mod members;
-mod pack;
 mod preprocess;
 mod specifier;
 mod structs;
-mod system;
 
 use std::cell::OnceCell;
-use std::path::Path;
 use std::sync::Arc;
 
 use super::Scan;
-use crate::input::Syntax;
+use crate::diagnostic::Fault;
+use crate::expr::ScopeId;
 use crate::lexer::Token;
-use crate::schema::{Constant, ConstantType, Doc};
+use crate::schema::{Constant, ConstantType, Doc, Naming, Schema, ScopeKind, Syntax};
 use crate::source::FileId;
 use cursor::Parser;
 use preprocess::Preprocessor;
+pub(crate) use preprocess::{READ_IT, compiler_variables};
 
 /// Keeps text alive while tokens borrow from it, however many files are included on the way.
 #[derive(Default)]
@@ -60,28 +60,73 @@ pub(crate) struct Scanner<'s> {
 }
 
 impl<'s> Scanner<'s> {
-    pub fn new(texts: &'s Texts, defines: &str, scan: &mut Scan<'_>) -> Self {
-        let mut preprocessor = Preprocessor::new(Keeper(texts));
-        let file = scan.sources.add(Path::new("<command line>"), defines);
-        preprocessor.run(file, Syntax::C, scan, &mut Vec::new());
-        Self { preprocessor, tokens: Vec::new() }
+    pub fn new(texts: &'s Texts) -> Self {
+        Self { preprocessor: Preprocessor::new(Keeper(texts)), tokens: Vec::new() }
     }
 
-    pub fn scan(&mut self, file: FileId, syntax: Syntax, scan: &mut Scan<'_>) {
+    /// An error is one that no header can be read after.
+    pub fn scan(&mut self, file: FileId, syntax: Syntax, scan: &mut Scan<'_>) -> Result<(), Fault> {
         self.tokens.clear();
-        self.preprocessor.run(file, syntax, scan, &mut self.tokens);
-        Parser::new(&self.tokens, scan).items();
+        self.preprocessor.run(file, syntax, scan, &mut self.tokens)?;
+        let mut parser = Parser::new(&self.tokens, scan);
+        (parser.syntax, parser.doubts) = (syntax, Some(&self.preprocessor.doubts));
+        parser.items();
+        Ok(())
     }
 
     /// Makes macros into constants, so that Rust headers and generated code can use them.
-    pub fn finish(mut self, scan: &mut Scan<'_>) {
-        for name in self.preprocessor.macros.object_names() {
-            let Ok(tokens) = self.preprocessor.macros.value_of(name, scan.rules) else { continue };
-            let mut parser = Parser::new(&tokens, scan);
-            let Some(value) = parser.whole_initializer() else { continue };
-            let doc = Doc::Comment(name.span);
-            let ty = ConstantType::Macro;
-            scan.schema.constants.push(Constant { name: name.name(), doc, ty, value, weak: true });
+    pub fn finish(mut self, scan: &mut Scan<'_>) -> Result<(), Fault> {
+        if !scan.settings.defines.is_empty() && !self.preprocessor.has_started() {
+            self.preprocessor.start(Syntax::C, scan)?;
+        }
+        let Preprocessor { macros, doubts, .. } = &mut self.preprocessor;
+        for name in macros.object_names() {
+            let Ok((tokens, doubt)) = macros.value_of(name, scan.rules, doubts) else { continue };
+            // A macro that declares a type is no value, and must leave no type behind.
+            let declares = tokens.windows(3).any(|run| {
+                matches!(run[0].text, "struct" | "union" | "enum") && run[1..].iter().any(|t| t.text == "{")
+            });
+            let Some(value) = (!declares).then(|| Parser::new(&tokens, scan).whole_initializer()).flatten()
+            else {
+                continue;
+            };
+            let (doc, scope, ty) = (Doc::Comment(name.span), ScopeId::GLOBAL, ConstantType::Macro);
+            scan.schema.constants.push(Constant {
+                name: name.name(),
+                scope,
+                syntax: Syntax::C,
+                doc,
+                ty,
+                value,
+                doubt,
+            });
+        }
+        complete_names(&mut scan.schema);
+        Ok(())
+    }
+}
+
+/// The type of a member `pos` of `A` is `A_pos`, if it has no name of its own. `A` may get its name after its body.
+fn complete_names(schema: &mut Schema) {
+    let owner = |schema: &Schema, scope| {
+        let owners = schema.outwards(scope).filter_map(|scope| match schema.scope(scope).kind {
+            ScopeKind::Struct(index) => Some(schema.structs[index].name.text.as_str()),
+            _ => None,
+        });
+        owners.into_iter().find(|name| !name.is_empty()).map(|name| format!("{name}_"))
+    };
+    for index in 0..schema.structs.len() {
+        if schema.structs[index].naming == Naming::MadeUp
+            && let Some(prefix) = owner(schema, schema.structs[index].scope)
+        {
+            schema.structs[index].name.text.insert_str(0, &prefix);
+        }
+    }
+    for index in 0..schema.enums.len() {
+        if schema.enums[index].naming == Naming::MadeUp
+            && let Some(prefix) = owner(schema, schema.enums[index].scope)
+        {
+            schema.enums[index].name.text.insert_str(0, &prefix);
         }
     }
 }

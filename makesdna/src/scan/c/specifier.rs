@@ -1,173 +1,101 @@
-//! The part of a declaration that names its base type, and the attributes around it.
+//! The part of a declaration that names its base type.
 
+use dna_runtime::internal::SealedKind;
 use dna_runtime::sdna::Primitive;
 
+use super::attributes::{Attributes, is_qualifier};
 use super::cursor::{Parse, Parser};
 use crate::diagnostic::Fault;
-use crate::expr::{Base, Type};
-use crate::lexer::{Kind, Token};
-use crate::source::Span;
-use crate::target::SystemInteger;
-
-/// The base type of a declaration.
-pub(super) struct Specifier {
-    pub ty: Type,
-    /// A struct or enum without a tag, which the first declarator gives its name.
-    pub anonymous: Option<Defined>,
-}
-
-/// A position in the schema.
-#[derive(Clone, Copy)]
-pub(super) enum Defined {
-    Struct(usize),
-    Enum(usize),
-}
-
-/// The attributes that change a layout.
-#[derive(Default)]
-pub(super) struct Attributes {
-    pub packed: Option<Span>,
-    pub unsupported: Option<Fault>,
-}
-
-pub(super) fn is_qualifier(word: &str) -> bool {
-    matches!(
-        word,
-        "const"
-            | "volatile"
-            | "restrict"
-            | "__restrict"
-            | "__restrict__"
-            | "mutable"
-            | "register"
-            | "__extension__"
-            | "_Nullable"
-            | "_Nonnull"
-            | "__cdecl"
-            | "__stdcall"
-            | "constexpr"
-    )
-}
+use crate::expr::{Adjustment, Base, Language, Layer, Path, PathKind, Type};
+use crate::lexer::Kind;
+use crate::target::SystemNumber;
 
 fn is_arithmetic(word: &str) -> bool {
-    matches!(
-        word,
-        "unsigned" | "signed" | "char" | "short" | "int" | "long" | "float" | "double" | "void" | "_Bool"
-    )
+    match word.strip_prefix("__") {
+        Some(rest) => matches!(rest, "signed" | "signed__" | "int8" | "int16" | "int32" | "int64" | "int128"),
+        None => matches!(
+            word,
+            "unsigned" | "signed" | "char" | "short" | "int" | "long" | "float" | "double" | "void" | "_Bool"
+        ),
+    }
 }
 
-fn special_type(keyword: &Token<'_>) -> Fault {
-    Fault::new(keyword.span, format!("a type with `{}` cannot be stored", keyword.text)).help(
-        match keyword.text {
-            "_Atomic" => "its size and alignment are the compiler's choice: use the plain type",
-            "_Complex" | "__complex__" => "use an array of two numbers",
-            "_BitInt" => "use a fixed width such as `uint32_t`",
-            _ => "write the type out",
-        },
-    )
+fn is_typeof(word: &str) -> bool {
+    matches!(word, "typeof" | "__typeof" | "__typeof__" | "typeof_unqual" | "decltype")
 }
 
 pub(super) fn starts_type(word: &str) -> bool {
-    is_arithmetic(word) || matches!(word, "const" | "struct" | "enum") || word.ends_with("_t")
+    is_arithmetic(word) || matches!(word, "const" | "struct" | "union" | "enum") || word.ends_with("_t")
 }
 
 impl Parser<'_, '_, '_> {
-    /// Passes over qualifiers and attributes, noting those that matter.
-    #[inline(always)]
-    pub fn attributes(&mut self, found: &mut Attributes) {
-        // This is asked several times for each member, and the first letters nearly always say no.
-        if let [b'_' | b'[', ..]
-        | [b'a', b'l', ..]
-        | [b'c' | b'v', b'o', ..]
-        | [b'r', b'e', ..]
-        | [b'm', b'u', ..] = self.peek().text.as_bytes()
-        {
-            self.read_attributes(found);
-        }
+    /// Whether a type starts here, and not a value.
+    pub fn is_at_type(&self) -> bool {
+        let word = self.ahead(if self.is("std") && self.ahead(1).text == "::" { 2 } else { 0 }).text;
+        let is_declared = self.language != Language::Preprocessor && self.scan.type_names.contains(word);
+        self.peek().kind == Kind::Word
+            && (starts_type(word) || is_qualifier(word) || is_typeof(word) || is_declared)
     }
 
-    #[inline(never)]
-    fn read_attributes(&mut self, found: &mut Attributes) {
-        loop {
-            let token = *self.peek();
-            let group = match token.text {
-                "__attribute__" | "__attribute" | "__declspec" | "alignas" | "_Alignas" => {
-                    self.bump();
-                    self.skip_tree()
-                }
-                "[" if self.ahead(1).text == "[" => self.skip_tree(),
-                "_Atomic" | "_Complex" | "__complex__" if self.ahead(1).text != "(" => {
-                    found.unsupported = Some(special_type(&self.bump()));
-                    continue;
-                }
-                "__packed" => {
-                    found.packed = Some(self.bump().span);
-                    continue;
-                }
-                word if token.kind == Kind::Word && is_qualifier(word) => {
-                    self.bump();
-                    continue;
-                }
-                _ => return,
-            };
-            for word in group.iter().chain([&token]) {
-                match word.text.trim_matches('_') {
-                    "packed" => found.packed = Some(word.span),
-                    "aligned"
-                    | "align"
-                    | "alignas"
-                    | "Alignas"
-                    | "vector_size"
-                    | "mode"
-                    | "scalar_storage_order"
-                    | "no_unique_address" => {
-                        let fault =
-                            Fault::new(word.span, format!("`{}` cannot be stored in SDNA", word.text));
-                        found.unsupported =
-                            Some(fault.help("remove it, and place members with `char _pad[N];`"));
-                    }
-                    _ => {}
-                }
-            }
-        }
+    pub fn path(&self, text: String, kind: PathKind) -> Path {
+        Path { text, scope: self.scope, kind }
     }
 
-    pub fn specifier(&mut self, attributes: &mut Attributes) -> Parse<Specifier> {
+    pub fn specifier(&mut self, attributes: &mut Attributes) -> Parse<Type> {
         self.attributes(attributes);
         let first = *self.peek();
-        let mut anonymous = None;
         let base = match first.text {
-            "struct" | "union" | "class" => self.nested(|parser| parser.struct_specifier(&mut anonymous))?,
-            "enum" => self.nested(|parser| parser.enum_specifier(&mut anonymous))?,
+            "struct" | "union" | "class" => self.nested(|parser| parser.struct_specifier(attributes))?,
+            "enum" => self.nested(Self::enum_specifier)?,
             // Blender drops `unsigned` wherever it stands, even before another type's name.
             "unsigned" if self.is_blender() && matches!(self.ahead(1).text, "int64_t" | "int8_t") => {
                 self.bump();
-                self.named_type()?
-            }
-            "_Atomic" | "_BitInt" | "typeof" | "__typeof" | "__typeof__" | "typeof_unqual" | "decltype"
-                if self.ahead(1).text == "(" =>
-            {
-                self.bump();
-                self.skip_tree();
-                Base::Unstorable(special_type(&first))
+                self.named_type(PathKind::C)?
             }
             word if is_arithmetic(word) => self.arithmetic_type(attributes),
-            _ => self.named_type()?,
+            word if self.ahead(1).text == "("
+                && (is_typeof(word) || matches!(word, "_Atomic" | "_BitInt")) =>
+            {
+                let mut ty = self.type_in_parentheses();
+                ty.span = first.span.to(self.previous().span);
+                self.attributes(attributes);
+                return Ok(ty);
+            }
+            _ => self.named_type(PathKind::C)?,
         };
         let span = first.span.to(self.previous().span);
         self.attributes(attributes);
-        Ok(Specifier { ty: Type::plain(base, span), anonymous })
+        Ok(Type::plain(base, span))
+    }
+
+    /// `typeof(...)` and its like.
+    fn type_in_parentheses(&mut self) -> Type {
+        let (keyword, start) = (self.bump(), self.position);
+        self.bump();
+        let is_type = keyword.text == "_Atomic" || (keyword.text != "_BitInt" && self.is_at_type());
+        let inner = is_type.then(|| self.nested(Self::type_name).ok()).flatten().filter(|_| self.is(")"));
+        self.position = start;
+        self.skip_tree();
+        match (inner, keyword.text) {
+            (Some(inner), "_Atomic") => inner.adjusted(Adjustment::Atomic),
+            (Some(inner), _) => inner,
+            (None, word) => Type::unstorable(
+                keyword.span,
+                format!("a type with `{word}` cannot be stored"),
+                if word == "_BitInt" { "use a fixed width such as `uint32_t`" } else { "write the type out" },
+            ),
+        }
     }
 
     fn arithmetic_type(&mut self, attributes: &mut Attributes) -> Base {
-        let (mut span, mut core, mut longs, mut sign) = (self.peek().span, "int", 0, "");
+        let (mut core, mut longs, mut sign) = ("int", 0, "");
         while is_arithmetic(self.peek().text) {
-            let token = self.bump();
-            span = span.to(token.span);
-            match token.text {
+            match self.bump().text {
                 "long" => longs += 1,
-                "signed" | "unsigned" => sign = token.text,
-                "int" => {}
+                "__int64" => longs = 2,
+                "unsigned" => sign = "unsigned",
+                "signed" | "__signed" | "__signed__" => sign = "signed",
+                "int" | "__int32" => {}
                 word => core = word,
             }
             self.attributes(attributes);
@@ -179,56 +107,77 @@ impl Parser<'_, '_, '_> {
             ("_Bool", _) => return Base::Bool,
             ("float", _) => Primitive::F32,
             ("double", 0) => Primitive::F64,
-            ("double", _) => {
-                let fault = Fault::new(span, "`long double` differs from one system to the next");
-                return Base::Unstorable(fault.help("use `double`"));
+            ("double", _) => return Base::System(SystemNumber::LongDouble),
+            ("__int128", _) => {
+                return Base::System(SystemNumber::Sealed(if unsigned {
+                    SealedKind::U128
+                } else {
+                    SealedKind::I128
+                }));
             }
             ("char", _) if sign == "signed" && self.scan.rules.has_type("int8_t") => Primitive::I8,
-            ("char", _) => pick(Primitive::U8, Primitive::Char),
-            ("short", _) => pick(Primitive::U16, Primitive::I16),
+            ("char" | "__int8", _) => pick(
+                Primitive::U8,
+                if sign == "signed" && core != "char" { Primitive::I8 } else { Primitive::Char },
+            ),
+            ("short" | "__int16", _) => pick(Primitive::U16, Primitive::I16),
             (_, 0) => pick(Primitive::U32, Primitive::I32),
-            (_, 1) => {
-                let prefix = if sign == "unsigned" { "u" } else { "" };
-                let fault = Fault::new(span, "`long` has 4 bytes on some systems and 8 on others");
-                let integer =
-                    if sign == "unsigned" { SystemInteger::UnsignedLong } else { SystemInteger::Long };
-                return Base::Unportable(
-                    integer,
-                    fault.help(format!("use `{prefix}int32_t` or `{prefix}int64_t`")),
-                );
-            }
+            (_, 1) if sign == "unsigned" => return Base::System(SystemNumber::UnsignedLong),
+            (_, 1) => return Base::System(SystemNumber::Long),
             _ => pick(Primitive::U64, Primitive::I64),
         })
     }
 
-    /// A name, perhaps qualified, perhaps of a template.
-    pub fn named_type(&mut self) -> Parse<Base> {
-        self.eat("::");
-        let first = self.word().ok_or_else(|| self.unexpected("a type"))?;
-        let mut name = String::from(first.text);
-        while self.eat("::") {
-            if !self.is_blender() {
-                name.clear();
-            } else {
-                name += "::";
-            }
-            name += self.bump().text;
+    /// `a::b::c`.
+    pub fn qualified_name(&mut self) -> Parse<String> {
+        let mut name = String::from(if self.eat("::") && !self.is_blender() { "::" } else { "" });
+        name += self.word().ok_or_else(|| self.unexpected("a type"))?.text;
+        while self.is("::") && self.ahead(1).kind == Kind::Word {
+            name.extend([self.bump().text, self.bump().text]);
         }
-        let span = first.span.to(self.previous().span);
-        let is_template = self.is("<");
+        Ok(name)
+    }
+
+    /// A name, perhaps qualified, perhaps of a template.
+    pub fn named_type(&mut self, kind: PathKind) -> Parse<Base> {
+        let (start, name) = (self.peek().span, self.qualified_name()?);
+        let (span, is_template) = (start.to(self.previous().span), self.is("<"));
+        let arguments = self.position;
+        if is_template
+            && name.trim_start_matches(':') == "std::array"
+            && let Ok(array) = self.nested(Self::standard_array)
+        {
+            return Ok(Base::Adjusted(Box::new((array, Adjustment::Wrapped))));
+        }
+        self.position = arguments;
         self.skip_template_arguments();
-        let (message, help) = match name.as_str() {
-            "ListBaseT" if is_template => return Ok(Base::Named("ListBase".into())),
-            "byte" if first.text == "std" => return Ok(Base::Primitive(Primitive::U8)),
-            "string" | "vector" if first.text == "std" => (
-                format!("`std::{name}` owns memory that a file cannot hold"),
-                "use a pointer, or a fixed array",
-            ),
+        while is_template && self.eat("::") {
+            self.bump();
+            self.skip_template_arguments();
+        }
+        let (message, help) = match name.trim_start_matches(':') {
+            "ListBaseT" | "blender::ListBaseT" if is_template => {
+                return Ok(Base::Named(self.path("ListBase".into(), kind)));
+            }
+            "std::byte" => return Ok(Base::Primitive(Primitive::U8)),
+            "std::string" | "std::vector" => {
+                (format!("`{name}` owns memory that a file cannot hold"), "use a pointer, or a fixed array")
+            }
             _ if is_template => {
                 (format!("the template `{name}` cannot be stored"), "declare a plain struct for it")
             }
-            _ => return Ok(Base::Named(name)),
+            _ => return Ok(Base::Named(self.path(name, kind))),
         };
         Ok(Base::Unstorable(Fault::new(span, message).help(help)))
+    }
+
+    /// The arguments of `std::array`, as the array that it wraps.
+    fn standard_array(&mut self) -> Parse<Type> {
+        self.bump();
+        let element = self.type_name()?;
+        self.expect(",")?;
+        let length = self.template_value()?;
+        self.close_template()?;
+        Ok(element.within(Layer::Array(length)))
     }
 }

@@ -1,176 +1,195 @@
-//! The bodies of structs and enums.
+//! The heads and ends of structs and unions.
 
+use super::attributes::Attributes;
 use super::cursor::{Parse, Parser};
-use super::specifier::{Attributes, Defined};
 use crate::diagnostic::Fault;
-use crate::expr::Base;
+use crate::expr::{Base, Path, PathKind, Type};
 use crate::lexer::{Kind, Token};
-use crate::schema::{CName, Doc, Enum, EnumItem, EnumStorage, Name, Opaque, Region, RegionKind, Struct};
+use crate::schema::{Doc, Import, Member, Name, Naming, Opaque, Reason, Role, ScopeKind, Struct, Tail};
 use crate::source::Span;
 
 pub(super) const SKIP_HELP: &str = "to leave it out of the DNA, put two lines holding only `#` before it";
 
 impl<'s> Parser<'_, 's, '_> {
-    /// From `struct`, `union` or `class` to the end of the name or of the body.
-    pub fn struct_specifier(&mut self, anonymous: &mut Option<Defined>) -> Parse<Base> {
-        let start = if self.previous().text == "typedef" { self.previous().span } else { self.peek().span };
-        let (keyword, mut attributes) = (self.bump(), Attributes::default());
-        self.attributes(&mut attributes);
-        if self.peek().kind == Kind::Word && self.ahead(1).kind == Kind::Word && self.ahead(2).text == "{" {
-            let unknown = self.bump();
-            if self.eat("final") {
-                return self.struct_definition(keyword, start, unknown.name(), attributes);
-            }
-            attributes.unsupported = Some(unknown_macro(&unknown));
-        }
-        if self.peek().kind == Kind::Word && !matches!(self.ahead(1).text, "{" | ":") {
-            return self.named_type();
-        }
-        let name = self.word().map_or(Name { text: String::new(), span: keyword.span }, |tag| tag.name());
-        if self.is(":") {
-            let fault = Fault::new(self.peek().span, "inheritance cannot be stored");
-            attributes.unsupported = Some(fault.help("make the base the struct's first member"));
-            self.skip_until(&["{", ";"]);
-        }
-        if !self.is("{") {
-            return Err(self.unexpected("a name or `{`"));
-        }
-        let (index, unnamed) = (self.scan.schema.structs.len(), name.text.is_empty());
-        let base = self.struct_definition(keyword, start, name, attributes)?;
-        if unnamed && self.scan.schema.structs.len() > index {
-            *anonymous = Some(Defined::Struct(index));
-        }
-        Ok(base)
+    /// Where the declaration starts that the next keyword is in.
+    pub fn declaration_start(&self) -> Span {
+        if self.previous().text == "typedef" { self.previous().span } else { self.peek().span }
     }
 
-    fn struct_definition(
-        &mut self,
-        keyword: Token<'s>,
-        start: Span,
-        name: Name,
-        mut attributes: Attributes,
-    ) -> Parse<Base> {
-        let base = Base::Named(name.text.clone());
+    /// From `struct`, `union` or `class` to the end of the name or of the body. `outer` stands before that word.
+    pub fn struct_specifier(&mut self, outer: &mut Attributes) -> Parse<Base> {
+        let (start, first) = (self.declaration_start(), self.position);
+        let (keyword, mut attributes) = (self.bump(), Attributes::default());
+        self.attributes(&mut attributes);
+        let mut faults = Vec::from_iter(self.macros_before_tag().map(|name| unknown_macro(&name)));
+        let is_defined_at = |at: usize| match self.ahead(at).text {
+            ":" => self.ahead(at + 1).kind != Kind::Number,
+            text => text == "{",
+        };
+        let is_final = self.ahead(1).text == "final" && is_defined_at(2);
+        if !is_defined_at(0) && !is_defined_at(1) && !is_final {
+            let base = self.named_type(PathKind::Tag)?;
+            if self.is("{") && self.previous().text != ">" && !self.is_in_struct() {
+                return Err(Fault::new(
+                    self.previous().span,
+                    "a struct that is defined outside its scope is not supported",
+                )
+                .help("define it inside the struct or namespace that declares it"));
+            }
+            return Ok(base);
+        }
+        let name = self.word().map_or(Name { text: String::new(), span: keyword.span }, |tag| tag.name());
+        self.eat("final");
+        let base =
+            self.eat(":").then(|| self.base_class().map_err(|fault| faults.push(fault)).ok()).flatten();
+        if !self.is("{") {
+            self.skip_until(&["{", ";"]);
+            self.is("{").then_some(()).ok_or_else(|| self.unexpected("a name or `{`"))?;
+        }
         let doc = Doc::Comment(start.to(self.peek().span));
         let stored_as = self.stored_as(&doc);
+        self.declare_type(&name.text);
         let reason = match keyword.text {
-            _ if std::mem::take(&mut self.skip_next_struct) => Some("it is marked to be skipped"),
-            "class" => Some("it is a class"),
+            _ if std::mem::take(&mut self.skip_next_struct) => Some(Reason::MarkedInC),
+            "class" => Some(Reason::Class),
             _ => None,
         };
         if let Some(reason) = reason {
             self.skip_tree();
-            self.pass_over(name.span, reason);
-            self.scan.schema.opaque.push(Opaque { name, stored_as, reason: Some(reason) });
+            self.pass_over(name.span, reason.explain().0);
+            let base = Base::Named(self.path(name.text.clone(), PathKind::Tag));
+            self.scan.schema.opaque.push(Opaque { name, scope: self.scope, stored_as, reason });
             return Ok(base);
         }
 
-        let index = self.scan.schema.structs.len();
-        let tagged = !name.text.is_empty();
-        let c_name = CName::Declared { tagged, namespace: self.namespace.clone() };
-        let mut entry = Struct { name, stored_as, doc, c_name, ..Struct::default() };
-        // Its place is taken first, so that it comes before the structs that are defined inside it.
-        self.scan.schema.structs.push(Struct::default());
-        let open = *self.peek();
-        if keyword.text == "union" {
-            self.skip_tree();
-            let fault = Fault::new(
-                keyword.span,
-                "a union cannot be stored: a file would not say which member is in use",
+        faults.extend(self.macro_before.take());
+        attributes.take_declared_align().into_iter().chain(outer.take_declared_align()).for_each(|align| {
+            attributes.edit().placement.align.push(align);
+        });
+        let entry = Struct {
+            naming: if name.text.is_empty() { Naming::Anonymous } else { Naming::Own },
+            name,
+            scope: self.scope,
+            syntax: self.syntax,
+            is_union: keyword.text == "union",
+            stored_as,
+            doc,
+            namespace: self.namespace.clone(),
+            faults,
+            ..Struct::default()
+        };
+        Ok(Base::Struct(self.struct_definition(entry, base, attributes, first)))
+    }
+
+    /// Passes over the `API` of `struct API Name {` or `struct ALIGNED(8) Name {`, and returns the first such word.
+    fn macros_before_tag(&mut self) -> Option<Token<'s>> {
+        let (start, first) = (self.position, *self.peek());
+        while self.word().is_some() {
+            let has_arguments = self.is("(") && self.ahead(1).text != "*";
+            if has_arguments {
+                self.skip_tree();
+            }
+            let is_tag = self.peek().kind == Kind::Word && !self.is("final") && self.ahead(1).text == "{";
+            // In a struct, `struct Point origin {...}` is a member with a default.
+            let is_member = self.is_in_struct()
+                && first.text.contains(char::is_lowercase)
+                && !first.text.starts_with('_');
+            if (is_tag && !is_member)
+                || (has_arguments && self.is("{") && self.token_at(start + 1).text == "(")
+            {
+                return Some(first);
+            }
+        }
+        self.position = start;
+        None
+    }
+
+    fn base_class(&mut self) -> Parse<Member> {
+        while matches!(self.peek().text, "public" | "protected" | "private") {
+            self.bump();
+        }
+        let first = *self.peek();
+        if first.text == "virtual" {
+            return Err(
+                Fault::new(first.span, "a virtual base has a hidden pointer").help("remove `virtual`")
             );
-            entry
-                .faults
-                .push(fault.help(format!(
-                    "use a struct with a member for each case, or a byte array;\n{SKIP_HELP}"
-                )));
-        } else {
-            let declared =
-                |parser: &Self| parser.scan.schema.constants.len() + parser.scan.schema.enums.len();
-            let before = declared(self);
-            self.members(&mut entry);
-            if declared(self) > before {
-                // No other struct can have this for a name.
-                let name = if tagged { entry.name.text.clone() } else { index.to_string() };
-                let span = open.span.to(self.previous().span);
-                self.scan.schema.regions.push(Region { name, span, kind: RegionKind::Struct });
+        }
+        let ty = Type::plain(self.named_type(PathKind::C)?, first.span.to(self.previous().span));
+        if self.is(",") {
+            return Err(
+                Fault::new(self.peek().span, "only one base can be stored").help("make the others members")
+            );
+        }
+        Ok(Member::new(Name { text: "base".into(), span: ty.span }, Role::Base, ty))
+    }
+
+    /// From `{` to the attributes after `}`. `first` is the position of the keyword. Returns that in the schema.
+    fn struct_definition(
+        &mut self,
+        mut entry: Struct,
+        base: Option<Member>,
+        mut attributes: Attributes,
+        first: usize,
+    ) -> usize {
+        // Its place is taken first, so that it comes before the structs that are defined inside it.
+        let (index, open) = (self.scan.schema.structs.len(), *self.peek());
+        self.scan.schema.structs.push(Struct::default());
+        let inner = self.scan.schema.add_scope(String::new(), Some(entry.scope), ScopeKind::Struct(index));
+        (entry.inner, self.scope) = (Some(inner), inner);
+        if let Some(base) = base {
+            let import =
+                |path: &Path| Import { scope: inner, name: None, path: path.clone(), span: base.ty.span };
+            self.scan.schema.imports.extend(base.ty.path().map(import));
+            entry.tail = Tail::Reused;
+            entry.members.push(base);
+        }
+        self.members(&mut entry);
+        self.scope = entry.scope;
+        if let [base, others @ ..] = &mut entry.members[..] {
+            while base.role == Role::Base && others.iter().any(|member| member.name.text == base.name.text) {
+                base.name.text.push('_');
             }
         }
         if self.previous().pack != open.pack {
             let fault = Fault::new(entry.name.span, "`#pragma pack` changes inside this struct");
             entry.faults.push(fault.help("compilers disagree on that; move it before the struct"));
         }
+        entry.pack = Some(open.pack.into()).filter(|&pack| pack != 0);
         self.attributes(&mut attributes);
-        entry.pack = attributes.packed.map(|_| 1).or(Some(open.pack.into()).filter(|&pack| pack != 0));
-        entry.faults.extend(attributes.unsupported);
+        entry.faults.extend(self.doubt(first..self.position + 1));
+        if let Some(effects) = attributes.into_effects() {
+            (entry.placement, entry.microsoft_bits) = (effects.placement, effects.microsoft_bits);
+            entry.faults.extend(effects.unsupported);
+        }
         self.scan.schema.structs[index] = entry;
-        Ok(base)
+        index
     }
 
-    pub fn name_anonymous(&mut self, defined: Defined, name: Name) {
-        match defined {
-            Defined::Struct(index) => self.scan.schema.structs[index].name = name,
-            Defined::Enum(index) => self.scan.schema.enums[index].name = name,
-        }
-    }
-
-    /// From `enum` to the end of the name or of the body.
-    pub fn enum_specifier(&mut self, anonymous: &mut Option<Defined>) -> Parse<Base> {
-        let start = if self.previous().text == "typedef" { self.previous().span } else { self.peek().span };
-        let (keyword, mut attributes) = (self.bump(), Attributes::default());
-        let scoped = self.eat("class") || self.eat("struct");
-        self.attributes(&mut attributes);
-        let name = self.word().map_or(Name { text: String::new(), span: keyword.span }, |tag| tag.name());
-        let base = Base::Named(name.text.clone());
-        let mut declared = None;
-        if self.is(":") && self.ahead(1).kind == Kind::Word {
-            self.bump();
-            declared = Some(self.specifier(&mut attributes)?.ty);
-        } else if !self.is("{") {
-            return Ok(base);
-        }
-        let doc = Doc::Comment(start.to(self.peek().span));
-        let mut items = Vec::new();
-        if self.is("{") && !self.scan.reads_constants {
-            self.pass_over(name.span, "the items of an enum");
-            self.skip_tree();
-        } else if self.eat("{") {
-            items = self.enum_items()?;
-        }
-        self.attributes(&mut attributes);
-        let least = if attributes.packed.is_some() { 1 } else { 4 };
-        let storage = declared.map_or(EnumStorage::AtLeast(least), EnumStorage::Declared);
-        let enums = &mut self.scan.schema.enums;
-        *anonymous = name.text.is_empty().then_some(Defined::Enum(enums.len()));
-        enums.push(Enum {
-            name,
-            doc,
-            storage,
-            items,
-            scoped,
-            default_item: None,
-            derives: Vec::new(),
-            weak: true,
-        });
-        Ok(base)
-    }
-
-    fn enum_items(&mut self) -> Parse<Vec<EnumItem>> {
-        let mut items = Vec::new();
-        while !self.eat("}") {
-            let name = self.word().ok_or_else(|| self.unexpected("an enum item"))?;
-            self.attributes(&mut Attributes::default());
-            let value = self.eat("=").then(|| self.value_until(&[",", "}"]));
-            if !self.is("}") {
-                self.expect(",")?;
+    /// Gives a struct or an enum that has no name yet this one. False if `base` is something else.
+    pub fn name_anonymous(&mut self, base: &Base, name: Name, naming: Naming) -> bool {
+        let schema = &mut self.scan.schema;
+        let (slot, how) = match *base {
+            Base::Struct(index) => {
+                let entry = &mut schema.structs[index];
+                (&mut entry.name, &mut entry.naming)
             }
-            let doc = Doc::Comment(name.span.to(self.previous().span));
-            items.push(EnumItem { name: name.name(), doc, value });
+            Base::Enum(index) => {
+                let entry = &mut schema.enums[index];
+                (&mut entry.name, &mut entry.naming)
+            }
+            _ => return false,
+        };
+        let is_anonymous = *how == Naming::Anonymous;
+        if is_anonymous {
+            (*slot, *how) = (name, naming);
         }
-        Ok(items)
+        is_anonymous
     }
 }
 
+/// A word where only a macro can stand.
 pub(super) fn unknown_macro(name: &Token<'_>) -> Fault {
     Fault::new(name.span, format!("`{}` looks like a macro, but is not defined", name.text))
-        .help("it may change the layout: list or include the header that defines it, or pass it with `-D`")
+        .help("it may change the layout: let the header that defines it be read, with `-I DIR` or\n`--system-includes`, or define it with `-D`")
+        .shared()
 }

@@ -1,27 +1,42 @@
 //! The attributes of a Rust header's items and fields.
 
-use dna_runtime::sdna::Primitive;
 use quote::ToTokens;
 use syn::meta::ParseNestedMeta;
-use syn::{Attribute, Meta, token};
+use syn::punctuated::Punctuated;
+use syn::{Attribute, Meta, Token, token};
 
 use super::File;
+use super::items::Items;
 use crate::diagnostic::Fault;
-use crate::expr::Expr;
-use crate::schema::Doc;
+use crate::expr::{Base, Expr, Type};
+use crate::schema::{Doc, Name, Placement};
 use crate::source::Span;
 
 /// Derives that generated types always have.
 const BUILT_IN: [&str; 7] = ["Clone", "Copy", "PartialEq", "Debug", "Default", "Pod", "Zeroable"];
 const OPTIONS: [&str; 3] = ["default", "stored_as", "skip"];
+/// These change no layout.
+const INERT: &str = "doc allow expect warn deny forbid must_use rustfmt clippy diagnostic deprecated non_exhaustive \
+    stable unstable macro_use no_std feature";
 
 #[derive(Default)]
 pub(super) struct Attributes {
+    /// Every `cfg` holds.
+    pub enabled: bool,
     pub doc: Doc,
     pub derives: Vec<String>,
-    pub repr_c: bool,
+    /// One of them is not the standard library's, and may read attributes of its own.
+    pub has_own_derive: bool,
+    /// Attributes that follow such a derive.
+    pub helpers: Vec<String>,
+    /// The others that are not known, with their whole text.
+    pub unknown: Vec<Name>,
+    /// `repr(C)` or `repr(transparent)`.
+    pub has_fixed_layout: bool,
     pub pack: Option<usize>,
-    pub repr_integer: Option<Primitive>,
+    pub placement: Placement,
+    pub repr_integer: Option<Type>,
+    pub path: Option<String>,
     /// `#[dna(default)]`, with or without a value, or `#[default]` on a variant.
     pub optional: bool,
     pub default: Option<Expr>,
@@ -32,7 +47,35 @@ pub(super) struct Attributes {
     options: Vec<(&'static str, Span)>,
 }
 
+fn text_of(value: &syn::Expr) -> Option<String> {
+    if let syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(text), .. }) = value {
+        Some(text.value())
+    } else {
+        None
+    }
+}
+
 impl Attributes {
+    pub fn has_options(&self) -> bool {
+        !self.options.is_empty()
+    }
+
+    /// On a type, an attribute that no derive reads is a macro, which can do anything to it.
+    pub fn check_unknown(&mut self) {
+        for Name { text, span } in &self.unknown {
+            let name = text.split(['(', '=']).next().unwrap_or(text).replace(' ', "");
+            let fault =
+                Fault::new(*span, format!("the macro `#[{name}]` is not expanded, and may change a layout"));
+            self.faults.push(
+                fault
+                    .help(
+                        "if it does not, compare the result with `size_of` once; else declare what it makes",
+                    )
+                    .guess(),
+            );
+        }
+    }
+
     /// Reports each option that `place` has no use for.
     pub fn allow_only(&mut self, allowed: &[&str], place: &str) {
         for &(option, span) in self.options.iter().filter(|option| !allowed.contains(&option.0)) {
@@ -60,68 +103,23 @@ impl File {
         lines.join("\n").trim_matches('\n').into()
     }
 
-    pub(super) fn attributes(self, attributes: &[Attribute]) -> Attributes {
-        let doc = self.doc(attributes);
-        let mut found = Attributes {
-            doc: if doc.is_empty() { Doc::None } else { Doc::Text(doc) },
-            ..Attributes::default()
-        };
-        for attribute in attributes {
-            let name = attribute.path().segments.first().map(|s| s.ident.to_string()).unwrap_or_default();
-            let parsed = match name.as_str() {
-                "doc" | "allow" | "expect" | "warn" | "deny" | "must_use" | "rustfmt" | "clippy" => Ok(()),
-                "default" => {
-                    found.optional = true;
-                    Ok(())
-                }
-                "derive" => attribute.parse_nested_meta(|meta| {
-                    if meta
-                        .path
-                        .segments
-                        .last()
-                        .is_some_and(|last| !BUILT_IN.iter().any(|name| last.ident == name))
-                    {
-                        found.derives.push(meta.path.to_token_stream().to_string());
-                    }
-                    Ok(())
-                }),
-                "repr" => attribute.parse_nested_meta(|meta| self.repr(&meta, &mut found)),
-                "dna" => attribute.parse_nested_meta(|meta| self.option(&meta, &mut found)),
-                "cfg" | "cfg_attr" => {
-                    let fault = self.fault(attribute, format!("`{name}` cannot be used in a header"));
-                    found.faults.push(
-                        fault.help("every build stores the same structs; choose between headers in build.rs"),
-                    );
-                    Ok(())
-                }
-                _ => {
-                    let fault = self.fault(attribute.path(), format!("unknown attribute `{name}`"));
-                    let help =
-                        "a header takes `dna`, `repr`, `derive`, lints and doc comments; remove this one";
-                    found.faults.push(fault.suggest(&name, ["dna", "repr", "derive"], help));
-                    Ok(())
-                }
-            };
-            found.faults.extend(parsed.err().map(|error| self.syntax_fault(&error)));
-        }
-        found
-    }
-
     fn repr(self, meta: &ParseNestedMeta<'_>, found: &mut Attributes) -> syn::Result<()> {
-        let name = meta.path.to_token_stream().to_string();
+        let (name, span) = (meta.path.to_token_stream().to_string(), self.span(&meta.path));
         let mut argument = None;
         if meta.input.peek(token::Paren) {
             let inner;
             syn::parenthesized!(inner in meta.input);
             argument = Some(inner.parse::<syn::LitInt>()?.base10_parse::<usize>()?);
         }
-        match (name.as_str(), Primitive::from_rust_name(&name)) {
-            ("C", _) => found.repr_c = true,
-            ("packed", _) if argument.is_none_or(usize::is_power_of_two) => found.pack = argument.or(Some(1)),
-            (_, Some(integer)) if !integer.is_float() => found.repr_integer = Some(integer),
+        match (name.as_str(), argument, super::types::primitive(&name)) {
+            ("C" | "transparent", ..) => found.has_fixed_layout = true,
+            ("Rust", ..) => {}
+            ("packed", ..) if argument.is_none_or(usize::is_power_of_two) => found.pack = argument.or(Some(1)),
+            ("align", Some(align), _) => found.placement.align.push(Expr::integer(align as i128, span)),
+            (.., Some(integer @ (Base::Primitive(_) | Base::System(_)))) => found.repr_integer = Some(Type::plain(integer, span)),
             _ => found.faults.push(
-                self.fault(&meta.path, format!("this `repr({name})` cannot be stored"))
-                    .help("a struct takes `C`, with `packed` or `packed(N)` for N of 1, 2, 4 or 8; an enum takes `u8` to `i64`"),
+                Fault::new(span, format!("this `repr({name})` cannot be stored"))
+                    .help("a struct takes `C` or `transparent`, with `packed(N)` or `align(N)`; an enum takes an integer type"),
             ),
         }
         Ok(())
@@ -169,4 +167,108 @@ impl File {
 
 fn is_stored_name(name: &str) -> bool {
     !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_' || c == ':')
+}
+
+impl Items<'_> {
+    pub fn attributes(&self, attributes: &[Attribute]) -> Attributes {
+        let doc = self.file.doc(attributes);
+        let doc = if doc.is_empty() { Doc::None } else { Doc::Text(doc) };
+        let mut found = Attributes { enabled: true, doc, ..Attributes::default() };
+        for attribute in attributes {
+            let parsed = self.attribute(&attribute.meta, &mut found);
+            found.faults.extend(parsed.err().map(|error| self.file.syntax_fault(&error)));
+        }
+        found
+    }
+
+    fn attribute(&self, meta: &Meta, found: &mut Attributes) -> syn::Result<()> {
+        let name = meta.path().segments.first().map(|first| first.ident.to_string()).unwrap_or_default();
+        match name.as_str() {
+            "doc" => {}
+            "default" => found.optional = true,
+            "path" => found.path = text_of(&meta.require_name_value()?.value),
+            "repr" => meta.require_list()?.parse_nested_meta(|meta| self.file.repr(&meta, found))?,
+            "dna" => meta.require_list()?.parse_nested_meta(|meta| self.file.option(&meta, found))?,
+            "derive" => meta.require_list()?.parse_nested_meta(|meta| {
+                let is = |names: &[&str]| {
+                    meta.path.segments.last().is_some_and(|last| names.iter().any(|name| last.ident == name))
+                };
+                if !is(&BUILT_IN) {
+                    found.has_own_derive |= !is(&["Eq", "Hash", "PartialOrd", "Ord"]);
+                    found.derives.push(meta.path.to_token_stream().to_string());
+                }
+                Ok(())
+            })?,
+            "cfg" | "cfg_attr" => {
+                meta.require_list()?.parse_args_with(|input: syn::parse::ParseStream<'_>| {
+                    let holds = self.condition(input, &mut found.faults)?;
+                    found.enabled &= holds || name == "cfg_attr";
+                    input.parse::<Option<Token![,]>>()?;
+                    if !holds {
+                        return input.parse::<proc_macro2::TokenStream>().map(drop);
+                    }
+                    Punctuated::<Meta, Token![,]>::parse_terminated(input)?
+                        .iter()
+                        .try_for_each(|meta| self.attribute(meta, found))
+                })?
+            }
+            _ if name.starts_with("rustc_") || INERT.split_whitespace().any(|inert| inert == name) => {}
+            _ => {
+                let alike = ["dna", "repr", "derive"]
+                    .into_iter()
+                    .filter(|known| known[..1].eq_ignore_ascii_case(name.get(..1).unwrap_or("")));
+                let near = dna_runtime::internal::nearest(
+                    &name,
+                    alike.filter(|known| known.len().abs_diff(name.len()) < 2),
+                );
+                let (span, text) = (self.file.span(meta.path()), meta.to_token_stream().to_string());
+                match near.first().filter(|_| !found.has_own_derive) {
+                    Some(near) => found.faults.push(
+                        Fault::new(span, format!("unknown attribute `{name}`"))
+                            .help(format!("did you mean `{near}`?")),
+                    ),
+                    None if found.has_own_derive => found.helpers.push(text),
+                    None => found.unknown.push(Name { text, span }),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads one condition of a `cfg`. A guess that decides it is added to `faults`.
+    fn condition(&self, input: syn::parse::ParseStream<'_>, faults: &mut Vec<Fault>) -> syn::Result<bool> {
+        let word = input.call(<syn::Ident as syn::ext::IdentExt>::parse_any)?;
+        let name = word.to_string();
+        if input.peek(token::Paren) {
+            let (inner, mut all, mut guesses);
+            syn::parenthesized!(inner in input);
+            (all, guesses) = (Vec::new(), Vec::new());
+            while !inner.is_empty() {
+                let before = guesses.len();
+                all.push((self.condition(&inner, &mut guesses)?, guesses.len() == before));
+                inner.parse::<Option<Token![,]>>()?;
+            }
+            let decisive = match name.as_str() {
+                "all" => false,
+                "any" | "not" => true,
+                _ => {
+                    return Err(syn::Error::new(
+                        word.span(),
+                        format!("`{name}` is not `all`, `any` or `not`"),
+                    ));
+                }
+            };
+            faults.extend(guesses.into_iter().filter(|_| !all.contains(&(decisive, true))));
+            return Ok(all.iter().any(|part| part.0 == decisive) == (name == "any"));
+        }
+        let value = match input.parse::<Option<Token![=]>>()? {
+            Some(_) => input.parse::<syn::LitStr>()?.value(),
+            None => String::new(),
+        };
+        Ok(name == "true" || self.cfg.holds(&name, &value).unwrap_or_else(|| {
+            let fault = Fault::new(self.file.at(word.span()), format!("a layout depends on `{name}`, which is taken for unset"));
+            faults.push(fault.help("a build script gets it from Cargo; elsewhere say what holds with `--cfg` (`Builder::cfg`)").guess());
+            false
+        }))
+    }
 }

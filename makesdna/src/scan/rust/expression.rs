@@ -3,17 +3,10 @@
 use dna_runtime::internal::Number;
 use dna_runtime::sdna::Primitive;
 use quote::ToTokens;
-use syn::ext::IdentExt;
 use syn::{GenericArgument, Lit, PathArguments, UnOp};
 
 use super::File;
-use crate::expr::{Base, Binary, Expr, ExprKind, Fill, Measured, NumberType, Unary};
-
-/// The last two segments: `consts::PI` for `std::f32::consts::PI`.
-pub(super) fn path_name(path: &syn::Path) -> String {
-    let names = path.segments.iter().skip(path.segments.len().saturating_sub(2));
-    names.map(|segment| segment.ident.unraw().to_string()).collect::<Vec<_>>().join("::")
-}
+use crate::expr::{Base, Binary, Expr, ExprKind, Fill, Measured, NumberType, Type, Unary};
 
 impl File {
     pub fn expression(self, value: &syn::Expr) -> Expr {
@@ -24,7 +17,8 @@ impl File {
             let fault = self.fault(text, "this text is not UTF-8").help("save the file as UTF-8");
             return Expr::new(ExprKind::Invalid(fault), self.span(text));
         }
-        let span = self.span(value);
+        let span =
+            if let syn::Expr::Lit(literal) = value { self.at(literal.lit.span()) } else { self.span(value) };
         match self.expression_kind(value) {
             Some(kind) => Expr::new(kind, span),
             None => Expr::invalid(span, "this is not a constant that the generator can work out"),
@@ -36,7 +30,7 @@ impl File {
         let pair = |a, b| Box::new([self.expression(a), self.expression(b)]);
         Some(match value {
             syn::Expr::Lit(literal) => self.typed_literal(&literal.lit)?,
-            syn::Expr::Path(path) => ExprKind::Name(path_name(&path.path)),
+            syn::Expr::Path(path) if path.qself.is_none() => ExprKind::Name(self.path(&path.path)),
             syn::Expr::Paren(inner) => self.expression_kind(&inner.expr)?,
             syn::Expr::Group(inner) => self.expression_kind(&inner.expr)?,
             syn::Expr::Block(block) => self.expression_kind(sole_value(&block.block)?)?,
@@ -62,7 +56,10 @@ impl File {
             syn::Expr::Repeat(repeat) => ExprKind::Repeat(pair(&repeat.expr, &repeat.len)),
             syn::Expr::Struct(literal) => {
                 let members = literal.fields.iter().map(|field| {
-                    let name = field.member.to_token_stream().to_string();
+                    let name = match &field.member {
+                        syn::Member::Unnamed(position) => format!("_{}", position.index),
+                        named => named.to_token_stream().to_string(),
+                    };
                     (Some(name.trim_start_matches("r#").into()), self.expression(&field.expr))
                 });
                 if let Some(rest) = &literal.rest
@@ -93,6 +90,12 @@ impl File {
                     _ => return None,
                 }
             }
+            // `Id(7)`, which the type's own name tells from a function.
+            syn::Expr::Call(call) => {
+                let syn::Expr::Path(function) = &*call.func else { return None };
+                let values = call.args.iter().map(|value| self.expression(value)).collect();
+                ExprKind::Tuple(self.path(&function.path), values)
+            }
             syn::Expr::MethodCall(call) if call.method == "to_radians" => {
                 let factor = ExprKind::Number(Number::Float(1_f64.to_radians()));
                 let sides = [self.expression(&call.receiver), Expr::new(factor, self.span(call))];
@@ -119,11 +122,15 @@ impl File {
             Lit::Bool(_) => NumberType::Bool,
             Lit::Byte(_) => NumberType::Of(Primitive::U8),
             _ if literal.suffix().is_empty() => return Some(kind),
-            _ => match super::types::plain_type(literal.suffix().into(), self.span(literal)) {
-                ty if matches!(ty.base, Base::Unportable(..)) => {
-                    return Some(ExprKind::Cast(Box::new(ty), Box::new(Expr::new(kind, self.span(literal)))));
+            _ => match super::types::primitive(literal.suffix())? {
+                Base::Primitive(primitive) => NumberType::Of(primitive),
+                base => {
+                    let span = self.at(literal.span());
+                    return Some(ExprKind::Cast(
+                        Box::new(Type::plain(base, span)),
+                        Box::new(Expr::new(kind, span)),
+                    ));
                 }
-                _ => NumberType::Of(Primitive::from_rust_name(literal.suffix())?),
             },
         };
         Some(ExprKind::Typed(ty, Box::new(Expr::new(kind, self.span(literal)))))

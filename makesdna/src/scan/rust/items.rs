@@ -1,216 +1,291 @@
-//! The structs, enums, aliases and constants of a Rust header.
+//! The structs, unions, enums, aliases, constants and imports of a Rust file.
 
-use syn::{Fields, Item};
+use syn::ext::IdentExt;
+use syn::{Fields, GenericParam, Item, UseTree};
 
 use super::File;
 use super::attributes::Attributes;
 use crate::diagnostic::Fault;
-use crate::expr::{Base, Type};
+use crate::expr::{Argument, Base, Path, PathKind};
 use crate::schema::{
-    Alias, Constant, ConstantType, Enum, EnumItem, EnumStorage, Member, Name, Opaque, Schema, Struct,
+    Alias, Constant, ConstantType, Enum, EnumItem, EnumStorage, Import, Member, Name, Opaque, Parameter,
+    Rare, Reason, Role, Schema, Struct, Syntax,
 };
+use crate::source::Span;
+use crate::target::Cfg;
+
+pub(super) const CFG_IS_OFF: &str = "its `cfg` does not hold";
 
 pub(super) struct Items<'a> {
     pub file: File,
     pub schema: &'a mut Schema,
-    pub faults: &'a mut Vec<Fault>,
+    pub cfg: &'a Cfg,
 }
 
 impl Items<'_> {
+    /// What a file outside the list holds matters only once a stored struct uses it.
+    pub fn report(&mut self, fault: Fault) {
+        if self.schema.listed.contains_key(&self.file.id) {
+            self.schema.faults.push(fault);
+        }
+    }
+
     pub fn add(&mut self, item: &Item) {
-        let file = self.file;
-        match item {
-            Item::Struct(item) => self.structure(item),
-            Item::Enum(item) => self.enumeration(item),
-            Item::Const(item) if item.ident == "_" => {
-                self.schema.passed_over.push((file.span(&item.ident), "an unnamed constant"))
-            }
-            Item::Const(item) => self.constant(item),
-            Item::Type(item) => {
-                let (name, doc) =
-                    (file.name(&item.ident), self.plain_attributes(&item.attrs, "an alias").doc);
-                self.faults.extend(generics(file, &item.generics, &name));
-                self.schema.aliases.push(Alias { name, doc, ty: file.ty(&item.ty) });
-            }
+        let (attributes, name) = match item {
+            Item::Struct(item) => (&item.attrs, self.file.name(&item.ident)),
+            Item::Union(item) => (&item.attrs, self.file.name(&item.ident)),
+            Item::Enum(item) => (&item.attrs, self.file.name(&item.ident)),
+            Item::Const(item) => (&item.attrs, self.file.name(&item.ident)),
+            Item::Type(item) => (&item.attrs, self.file.name(&item.ident)),
             Item::Use(item) => {
-                self.schema.passed_over.push((file.span(item), "all headers share one namespace"))
+                (&item.attrs, Name { text: String::new(), span: self.file.at(item.use_token.span) })
+            }
+            _ => return self.schema.passed_over.push((self.file.span(item), "it declares no type")),
+        };
+        let (mut attributes, scope) = (self.attributes(attributes), self.file.scope);
+        match item {
+            _ if !attributes.enabled => self.schema.passed_over.push((name.span, CFG_IS_OFF)),
+            Item::Struct(_) | Item::Union(_) | Item::Enum(_) if attributes.skip => {
+                self.opaque(name, attributes.stored_as, Reason::MarkedInRust);
+            }
+            Item::Struct(item) => {
+                self.structure(name, attributes, &item.generics, &Vec::from_iter(&item.fields), false)
             }
             Item::Union(item) => {
-                let (name, attributes) = (file.name(&item.ident), file.attributes(&item.attrs));
-                if !self.skipped(&name, &attributes) {
-                    let fault = file.fault(
-                        &item.union_token,
-                        "a union cannot be stored: a file would not say which member is in use",
-                    );
-                    let faults = vec![
-                        fault.help("use a struct with a member for each case, or mark it `#[dna(skip)]`"),
-                    ];
-                    self.schema.structs.push(Struct { name, faults, ..Struct::default() });
-                }
+                self.structure(name, attributes, &item.generics, &Vec::from_iter(&item.fields.named), true)
             }
-            Item::Impl(item) => self.faults.push(
-                file.fault(&item.impl_token, "a header cannot hold an `impl`: it is scanned, not compiled")
-                    .help("move it into your crate, after the `include!` of dna.rs"),
-            ),
-            Item::Mod(item) => self.faults.push(
-                file.fault(&item.ident, "a header cannot hold a module")
-                    .help("put its items in a header of their own, and add that to the include list"),
-            ),
-            _ => self.faults.push(
-                file.fault(item, "a header holds only structs, enums, aliases and constants")
-                    .help("move this into your crate, after the `include!` of dna.rs"),
-            ),
+            Item::Enum(item) => self.enumeration(name, attributes, item),
+            Item::Use(item) => {
+                let root = if item.leading_colon.is_some() { "::" } else { "" };
+                self.imports(&item.tree, root, name.span);
+            }
+            Item::Const(_) if name.text == "_" => {
+                self.schema.passed_over.push((name.span, "an unnamed constant"))
+            }
+            Item::Const(item) => {
+                let ty = match &*item.ty {
+                    syn::Type::Path(path) if path.path.is_ident("usize") => ConstantType::Length,
+                    syn::Type::Path(path) if path.path.is_ident("isize") => ConstantType::Offset,
+                    syn::Type::Reference(_) => ConstantType::Inferred,
+                    ty => ConstantType::Stored(self.file.ty(ty)),
+                };
+                let (doubt, value) =
+                    (self.check_plain(&mut attributes, "a constant"), self.file.expression(&item.expr));
+                let (syntax, doc) = (Syntax::Rust, attributes.doc);
+                self.schema.constants.push(Constant { name, scope, syntax, doc, ty, value, doubt });
+            }
+            Item::Type(item) => {
+                let (doubt, parameters) =
+                    (self.check_plain(&mut attributes, "an alias"), self.parameters(&item.generics));
+                self.schema.aliases.push(Alias {
+                    name,
+                    scope,
+                    doc: attributes.doc,
+                    parameters,
+                    ty: self.file.ty(&item.ty),
+                    doubt,
+                });
+            }
+            _ => {}
         }
     }
 
-    fn plain_attributes(&mut self, attributes: &[syn::Attribute], place: &str) -> Attributes {
-        let mut attributes = self.file.attributes(attributes);
+    /// Reports the options of something that takes none, and returns the guess in its `cfg`.
+    fn check_plain(&mut self, attributes: &mut Attributes, place: &str) -> Option<Fault> {
         attributes.allow_only(&[], place);
-        self.faults.append(&mut attributes.faults);
-        attributes
+        let (guesses, errors): (Vec<_>, Vec<_>) = attributes.faults.drain(..).partition(Fault::is_warning);
+        errors.into_iter().for_each(|fault| self.report(fault));
+        guesses.into_iter().next()
     }
 
-    /// Records a `#[dna(skip)]` type. Nothing else about it is checked: it can only be pointed to.
-    fn skipped(&mut self, name: &Name, attributes: &Attributes) -> bool {
-        const REASON: &str = "it is marked `#[dna(skip)]`";
-        if attributes.skip {
-            self.schema.passed_over.push((name.span, REASON));
-            let stored_as = attributes.stored_as.clone();
-            self.schema.opaque.push(Opaque { name: name.clone(), stored_as, reason: Some(REASON) });
-        }
-        attributes.skip
+    fn imports(&mut self, tree: &UseTree, prefix: &str, span: Span) {
+        let joined = |last: &syn::Ident| match prefix.strip_suffix("::") {
+            Some(module) if last == "self" => module.into(),
+            _ => format!("{prefix}{}", last.unraw()),
+        };
+        let (text, name) = match tree {
+            UseTree::Path(path) => {
+                return self.imports(&path.tree, &format!("{prefix}{}::", path.ident.unraw()), span);
+            }
+            UseTree::Group(group) => {
+                return group.items.iter().for_each(|tree| self.imports(tree, prefix, span));
+            }
+            UseTree::Name(name) => {
+                (joined(&name.ident), Some(crate::expr::last_part(&joined(&name.ident)).into()))
+            }
+            UseTree::Rename(rename) => (joined(&rename.ident), Some(rename.rename.unraw().to_string())),
+            UseTree::Glob(_) => (prefix.trim_end_matches(':').into(), None),
+        };
+        let scope = self.file.scope;
+        self.schema.imports.push(Import {
+            scope,
+            name,
+            path: Path { text, scope, kind: PathKind::Rust },
+            span,
+        });
     }
 
-    fn structure(&mut self, item: &syn::ItemStruct) {
-        let (name, mut attributes) = (self.file.name(&item.ident), self.file.attributes(&item.attrs));
-        if self.skipped(&name, &attributes) {
-            return;
-        }
-        attributes.allow_only(&["default", "stored_as"], "a struct");
-        let Attributes { doc, derives, pack, stored_as, optional, mut faults, .. } = attributes;
-        if !attributes.repr_c {
-            let fault = Fault::new(
-                name.span,
-                format!("`{}` lacks `#[repr(C)]`, so its layout is not fixed", name.text),
+    fn opaque(&mut self, name: Name, stored_as: Option<String>, reason: Reason) {
+        self.schema.passed_over.push((name.span, reason.explain().0));
+        self.schema.opaque.push(Opaque { name, scope: self.file.scope, stored_as, reason });
+    }
+
+    /// A type without a fixed layout. One that has `dna` options was surely meant to have one.
+    fn unfixed(&mut self, name: Name, has_options: bool, reason: Reason) {
+        let (cause, fix) = reason.explain();
+        if has_options {
+            self.report(
+                Fault::new(name.span, format!("`{}` cannot be stored: {cause}", name.text))
+                    .help(fix)
+                    .shared(),
             );
-            faults.push(fault.help("add `#[repr(C)]`, or `#[dna(skip)]` if it is not stored"));
         }
-        let generic = generics(self.file, &item.generics, &name);
-        let mut members = Vec::new();
-        match &item.fields {
-            Fields::Unnamed(fields) => faults.push(
-                self.file
-                    .fault(fields, "a tuple struct cannot be stored: members are matched by name")
-                    .help("name its members, or use a `type` alias"),
-            ),
-            _ if generic.is_some() => {}
-            fields => members.extend(fields.iter().filter_map(|field| self.member(field, optional))),
+        self.opaque(name, None, reason);
+    }
+
+    fn parameters(&self, generics: &syn::Generics) -> Vec<Parameter> {
+        let parameters = generics.params.iter().filter_map(|parameter| match parameter {
+            GenericParam::Type(ty) => {
+                Some((&ty.ident, false, ty.default.as_ref().map(|(_, ty)| Argument::Type(self.file.ty(ty)))))
+            }
+            GenericParam::Const(value) => Some((
+                &value.ident,
+                true,
+                value.default.as_ref().map(|(_, value)| Argument::Value(self.file.expression(value))),
+            )),
+            _ => None,
+        });
+        parameters
+            .map(|(name, is_value, default)| Parameter { name: name.unraw().to_string(), is_value, default })
+            .collect()
+    }
+
+    fn structure(
+        &mut self,
+        name: Name,
+        mut attributes: Attributes,
+        generics: &syn::Generics,
+        fields: &[&syn::Field],
+        is_union: bool,
+    ) {
+        let mut has_options = attributes.has_options();
+        attributes.allow_only(&["default", "stored_as"], "a struct");
+        attributes.check_unknown();
+        let mut members = Vec::with_capacity(fields.len());
+        for field in fields {
+            let mut own = self.attributes(&field.attrs);
+            has_options |= own.has_options();
+            if own.skip {
+                own.allow_only(&["skip"], "a skipped member, which is zero after loading");
+            }
+            attributes.faults.append(&mut own.faults);
+            if own.enabled {
+                members.push(self.member(field, members.len(), own, &attributes));
+            }
         }
-        faults.extend(generic);
-        let required = !optional;
+        let Attributes { doc, derives, helpers, pack, placement, stored_as, optional, faults, .. } =
+            attributes;
+        if members
+            .last()
+            .is_some_and(|last| last.ty.layers.is_empty() && matches!(last.ty.base, Base::Unsized(_)))
+            && !has_options
+        {
+            return self.opaque(name, stored_as, Reason::Unsized);
+        } else if !attributes.has_fixed_layout && faults.iter().all(Fault::is_warning) {
+            return self.unfixed(name, has_options, Reason::NoRepr);
+        } else if !attributes.has_fixed_layout {
+            faults.into_iter().for_each(|fault| self.report(fault));
+            return self.opaque(name, stored_as, Reason::NoRepr);
+        }
+        let parameters = self.parameters(generics);
+        if !parameters.is_empty() {
+            self.schema.passed_over.push((name.span, "it is generic, so only its instances are stored"));
+        }
         self.schema.structs.push(Struct {
             name,
+            scope: self.file.scope,
+            is_union,
             stored_as,
             doc,
+            parameters,
             members,
             pack,
+            placement,
             derives,
-            required,
+            helpers,
+            required: !optional,
             faults,
             ..Struct::default()
         });
     }
 
-    fn member(&mut self, field: &syn::Field, owner_is_optional: bool) -> Option<Member> {
-        let (name, mut attributes) =
-            (self.file.name(field.ident.as_ref()?), self.file.attributes(&field.attrs));
-        if attributes.skip {
-            attributes.allow_only(&["skip"], "a skipped member, which is zero after loading");
-        }
-        let Attributes { doc, stored_as, default, optional, skip, faults, .. } = attributes;
-        self.faults.extend(faults);
+    fn member(
+        &self,
+        field: &syn::Field,
+        position: usize,
+        attributes: Attributes,
+        owner: &Attributes,
+    ) -> Member {
+        let Attributes { doc, stored_as, default, optional, skip, unknown, .. } = attributes;
+        let ty = self.file.ty(&field.ty);
+        let name = match &field.ident {
+            Some(name) => self.file.name(name),
+            None => Name { text: format!("_{position}"), span: ty.span },
+        };
         let default =
             default.or_else(|| field.default.as_ref().map(|(_, value)| self.file.expression(value)));
-        let required = !(owner_is_optional || optional || skip || default.is_some());
-        Some(Member {
-            name,
+        let helpers: Vec<_> =
+            unknown.into_iter().filter(|_| owner.has_own_derive).map(|helper| helper.text).collect();
+        Member {
             stored_as,
             doc,
-            ty: self.file.ty(&field.ty),
+            required: !(owner.optional || optional || skip || default.is_some()),
             default: default.map(Box::new),
-            required,
+            rare: (!helpers.is_empty()).then(|| Box::new(Rare { helpers, ..Rare::default() })),
             skipped: skip,
-            continues: false,
-            split: false,
-        })
+            ..Member::new(name, Role::Plain, ty)
+        }
     }
 
-    fn enumeration(&mut self, item: &syn::ItemEnum) {
-        let (name, mut attributes) = (self.file.name(&item.ident), self.file.attributes(&item.attrs));
-        if self.skipped(&name, &attributes) {
-            return;
-        }
-        attributes.allow_only(&[], "an enum");
-        self.faults.extend(attributes.faults.into_iter().chain(generics(self.file, &item.generics, &name)));
-        let storage = attributes.repr_integer.map_or_else(
-            || {
-                let fault =
-                    Fault::new(name.span, format!("`{}` does not say how many bytes it has", name.text));
-                self.faults.push(fault.help("add `#[repr(u8)]`, or another integer type"));
-                EnumStorage::AtLeast(4)
-            },
-            |integer| EnumStorage::Declared(Type::plain(Base::Primitive(integer), name.span)),
-        );
-        let (mut items, mut default_item) = (Vec::new(), None);
-        for (position, variant) in item.variants.iter().enumerate() {
-            let (name, attributes) =
-                (self.file.name(&variant.ident), self.plain_attributes(&variant.attrs, "a variant"));
-            let value = variant.discriminant.as_ref().map(|(_, value)| self.file.expression(value));
-            if !variant.fields.is_empty() {
-                let fault = self.file.fault(&variant.fields, "a variant with data cannot be stored");
-                self.faults.push(fault.help("keep the data in struct members beside the enum"));
-            } else if value.is_none() {
-                let fault = Fault::new(name.span, format!("`{}` needs an explicit value", name.text))
-                    .label("inserting a variant above would change what old files mean");
-                self.faults.push(fault.help(format!("write `{} = {position}`", name.text)));
+    fn enumeration(&mut self, name: Name, mut attributes: Attributes, item: &syn::ItemEnum) {
+        let storage = match attributes.repr_integer.take() {
+            _ if item.variants.iter().any(|variant| !matches!(variant.fields, Fields::Unit)) => {
+                return self.unfixed(name, attributes.has_options(), Reason::EnumWithData);
             }
-            default_item = default_item.or(attributes.optional.then_some(position));
-            items.push(EnumItem { name, doc: attributes.doc, value });
+            Some(integer) => EnumStorage::Declared(integer),
+            None if attributes.has_fixed_layout => EnumStorage::Usual,
+            None => return self.unfixed(name, attributes.has_options(), Reason::NoEnumRepr),
+        };
+        attributes.allow_only(&[], "an enum");
+        attributes.check_unknown();
+        let Attributes { doc, derives, placement, mut faults, .. } = attributes;
+        faults.extend(placement.align.first().map(|align| {
+            Fault::new(align.span, "an enum with `repr(align)` cannot be stored")
+                .help("align a struct around it instead")
+        }));
+        let (mut items, mut default_item) = (Vec::new(), None);
+        for variant in &item.variants {
+            let mut own = self.attributes(&variant.attrs);
+            own.allow_only(&[], "a variant");
+            faults.append(&mut own.faults);
+            if own.enabled {
+                let value = variant.discriminant.as_ref().map(|(_, value)| self.file.expression(value));
+                default_item = default_item.or(own.optional.then_some(items.len()));
+                items.push(EnumItem { name: self.file.name(&variant.ident), doc: own.doc, value });
+            }
         }
-        let Attributes { doc, derives, .. } = attributes;
+        let scope = self.file.scope;
         self.schema.enums.push(Enum {
             name,
+            scope,
             doc,
             storage,
             items,
             scoped: true,
             default_item,
             derives,
-            weak: false,
+            faults,
+            ..Enum::default()
         });
     }
-
-    fn constant(&mut self, item: &syn::ItemConst) {
-        let ty = match &*item.ty {
-            syn::Type::Path(path) if path.path.is_ident("usize") => ConstantType::Length,
-            syn::Type::Path(path) if path.path.is_ident("isize") => ConstantType::Offset,
-            syn::Type::Reference(_) => ConstantType::Inferred,
-            ty => ConstantType::Stored(self.file.ty(ty)),
-        };
-        let (name, doc) = (self.file.name(&item.ident), self.plain_attributes(&item.attrs, "a constant").doc);
-        self.schema.constants.push(Constant {
-            name,
-            doc,
-            ty,
-            value: self.file.expression(&item.expr),
-            weak: false,
-        });
-    }
-}
-
-fn generics(file: File, generics: &syn::Generics, name: &Name) -> Option<Fault> {
-    (!generics.params.is_empty()).then(|| {
-        file.fault(generics, format!("`{}` is generic, but a stored type has one layout", name.text))
-            .help("declare a separate type for each use")
-    })
 }

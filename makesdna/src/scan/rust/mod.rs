@@ -3,6 +3,7 @@
 mod attributes;
 mod expression;
 mod items;
+mod modules;
 mod types;
 
 use proc_macro2::{Delimiter, LexError, TokenStream, TokenTree};
@@ -11,10 +12,12 @@ use syn::parse::discouraged::Speculative;
 use syn::parse::{ParseStream, Parser};
 use syn::spanned::Spanned;
 
-use super::Scan;
 use crate::diagnostic::Fault;
+use crate::expr::ScopeId;
 use crate::schema::Name;
 use crate::source::{FileId, Sources, Span};
+pub(super) use modules::Modules;
+pub(crate) use modules::crate_roots;
 
 /// syn recurses once for each bracket, and for each operator of a chain, so both are bounded first.
 const MAX_COMPLEXITY: usize = 1000;
@@ -22,18 +25,23 @@ const MAX_COMPLEXITY: usize = 1000;
 /// Tokens take thirty times the room of their text, so a long header is tokenized in pieces of about this size.
 const PIECE_BYTES: usize = 32 << 10;
 
-/// The file that syn's spans point into, and the offset in it that they count from.
+/// The file that syn's spans point into, and the module that is being read.
 #[derive(Clone, Copy)]
-pub(crate) struct File(FileId, usize);
+pub(crate) struct File {
+    id: FileId,
+    /// Where in the file the spans count from.
+    offset: usize,
+    scope: ScopeId,
+}
 
 impl File {
-    pub fn new(file: FileId) -> Self {
-        Self(file, 0)
+    pub fn new(id: FileId) -> Self {
+        Self { id, offset: 0, scope: ScopeId::GLOBAL }
     }
 
     fn at(self, span: proc_macro2::Span) -> Span {
         let range = span.byte_range();
-        Span::new(self.0, self.1 + range.start..self.1 + range.end)
+        Span::new(self.id, self.offset + range.start..self.offset + range.end)
     }
 
     pub fn span(self, node: &impl Spanned) -> Span {
@@ -52,18 +60,23 @@ impl File {
         Fault::new(self.at(error.span()), error.to_string()).help("correct the Rust syntax here")
     }
 
+    fn unbalanced(self, error: &LexError) -> Fault {
+        Fault::new(self.at(error.span()), "unbalanced bracket, or text that is not Rust")
+            .help("close each bracket, quote and comment")
+    }
+
     /// Parses the file an item at a time, so that one syntax error hides no other.
     pub fn for_each_item(self, sources: &Sources, visit: impl FnMut(Result<syn::Item, Fault>)) {
-        self.items_of(sources.file(self.0).text[self.1..].parse(), visit);
+        self.items_of(sources.file(self.id).text[self.offset..].parse(), visit);
     }
 
     /// The tokens of the next whole items, and where they end, unless the rest of the file is short.
     fn next_piece(self, text: &str) -> Option<(TokenStream, usize)> {
-        let mut ends = text[self.1..].match_indices("\n}\n").map(|(at, _)| self.1 + at + 2);
+        let mut ends = text[self.offset..].match_indices("\n}\n").map(|(at, _)| self.offset + at + 2);
         let starts_item = |end: usize| text[end..].trim_start().starts_with(['#', '/', 'p']);
-        let end = ends.find(|&end| end - self.1 >= PIECE_BYTES && starts_item(end))?;
+        let end = ends.find(|&end| end - self.offset >= PIECE_BYTES && starts_item(end))?;
         // A cut inside a comment or a bracket does not tokenize.
-        Some((text[self.1..end].parse().ok()?, end))
+        Some((text[self.offset..end].parse().ok()?, end))
     }
 
     fn items_of(
@@ -73,10 +86,7 @@ impl File {
     ) {
         let tokens = match tokens {
             Ok(tokens) => tokens,
-            Err(error) => {
-                let fault = Fault::new(self.at(error.span()), "unbalanced bracket, or text that is not Rust");
-                return visit(Err(fault.help("close each bracket, quote and comment")));
-            }
+            Err(error) => return visit(Err(self.unbalanced(&error))),
         };
         if let Err(fault) = self.check_complexity(tokens.clone(), 0) {
             return visit(Err(fault));
@@ -138,18 +148,4 @@ fn ends_item(token: &TokenTree) -> bool {
         TokenTree::Group(group) => group.delimiter() == Delimiter::Brace,
         _ => false,
     }
-}
-
-pub(super) fn scan(file: FileId, scan: &mut Scan<'_>) {
-    let Scan { sources, faults, schema, .. } = scan;
-    let mut add = |file, item| match item {
-        Ok(item) => items::Items { file, schema, faults }.add(&item),
-        Err(fault) => faults.push(fault),
-    };
-    let mut rest = File::new(file);
-    while let Some((tokens, end)) = rest.next_piece(&sources.file(file).text) {
-        rest.items_of(Ok(tokens), |item| add(rest, item));
-        rest = File(file, end);
-    }
-    rest.for_each_item(sources, |item| add(rest, item));
 }

@@ -1,21 +1,35 @@
-//! Rust's types, as the schema has them.
+//! Rust's types, as the schema has them. What a name means is left to the layout, which knows the imports.
 
+use dna_runtime::internal::SealedKind;
 use dna_runtime::sdna::{PointerKind, Primitive};
+use syn::ext::IdentExt;
 use syn::{GenericArgument, PathArguments};
 
 use super::File;
 use crate::diagnostic::Fault;
-use crate::expr::{Base, Expr, ExprKind, Layer, Type};
-use crate::source::Span;
-use crate::target::SystemInteger;
+use crate::expr::{Argument, Base, Layer, Path, PathKind, Type};
+use crate::target::SystemNumber;
 
 impl File {
+    pub fn path(self, path: &syn::Path) -> Path {
+        let mut text = String::new();
+        for segment in &path.segments {
+            text += if text.is_empty() && path.leading_colon.is_none() { "" } else { "::" };
+            text += &segment.ident.unraw().to_string();
+        }
+        Path { text, scope: self.scope, kind: PathKind::Rust }
+    }
+
     pub fn ty(self, ty: &syn::Type) -> Type {
+        let without_size = |message: &str, help: &str| {
+            let span = self.span(ty);
+            Type::plain(Base::Unsized(Fault::new(span, message).help(help)), span)
+        };
         match ty {
             syn::Type::Paren(inner) => self.ty(&inner.elem),
             syn::Type::Group(inner) => self.ty(&inner.elem),
             syn::Type::Array(array) => self.ty(&array.elem).within(Layer::Array(self.expression(&array.len))),
-            syn::Type::Ptr(pointer) => self.pointer(&pointer.elem, None),
+            syn::Type::Ptr(pointer) => self.ty(&pointer.elem).within(Layer::Pointer(None)),
             syn::Type::FnPtr(function) => {
                 let result = match &function.output {
                     syn::ReturnType::Type(_, result) => self.ty(result),
@@ -23,18 +37,33 @@ impl File {
                 };
                 result.within(Layer::Function).within(Layer::Pointer(None))
             }
-            syn::Type::Path(path) if path.qself.is_none() => match path.path.segments.last() {
-                Some(last) => self.path_type(last),
-                None => Type::plain(Base::Void, self.span(ty)),
-            },
+            syn::Type::Path(path) if path.path.is_ident("str") => without_size(
+                "`str` has no fixed size, and a raw pointer to it holds a length too",
+                "use `Ptr<str>` for text of any length, or `Text<N>`",
+            ),
+            syn::Type::Path(path) if path.qself.is_none() => self.path_type(&path.path),
+            syn::Type::Tuple(unit) if unit.elems.is_empty() => Type::plain(
+                Base::Named(Path { text: "()".into(), scope: self.scope, kind: PathKind::Rust }),
+                self.span(ty),
+            ),
             syn::Type::Reference(_) => Type::unstorable(
                 self.span(ty),
                 "a reference cannot be stored",
                 "use `Ptr<T>`, `Ptr<[T]>` or `Ptr<str>`",
             ),
-            syn::Type::Slice(_) => {
-                Type::unstorable(self.span(ty), "a slice has no fixed size", "use `[T; N]` or `Ptr<[T]>`")
-            }
+            syn::Type::Slice(_) => without_size(
+                "a slice has no fixed size, and a raw pointer to it holds a length too",
+                "use `[T; N]` or `Ptr<[T]>`",
+            ),
+            syn::Type::TraitObject(_) => without_size(
+                "a trait object has no fixed size, and a pointer to it holds a second address",
+                "use an enum that says which type is meant, and a `Ptr`",
+            ),
+            syn::Type::Tuple(_) => Type::unstorable(
+                self.span(ty),
+                "a tuple has no fixed layout",
+                "use an array, or a struct with `#[repr(C)]`",
+            ),
             _ => Type::unstorable(
                 self.span(ty),
                 "this type cannot be stored",
@@ -43,107 +72,53 @@ impl File {
         }
     }
 
-    fn pointer(self, target: &syn::Type, kind: Option<PointerKind>) -> Type {
-        let (target, kind) = match target {
-            syn::Type::Slice(slice) => (self.ty(&slice.elem), Some(PointerKind::Array)),
-            syn::Type::Path(path) if path.path.is_ident("str") => {
-                (Type::plain(Base::Primitive(Primitive::Char), self.span(path)), Some(PointerKind::Text))
-            }
-            syn::Type::Tuple(unit) if unit.elems.is_empty() => {
-                (Type::plain(Base::Void, self.span(unit)), kind)
-            }
-            _ => (self.ty(target), kind),
+    fn path_type(self, written: &syn::Path) -> Type {
+        let (path, (Some(first), Some(last))) =
+            (self.path(written), (written.segments.first(), written.segments.last()))
+        else {
+            return Type::plain(Base::Void, self.span(written));
         };
-        target.within(Layer::Pointer(kind))
-    }
-
-    fn path_type(self, segment: &syn::PathSegment) -> Type {
-        let name = self.name(&segment.ident);
-        let PathArguments::AngleBracketed(arguments) = &segment.arguments else {
-            return plain_type(name.text, name.span);
+        let span = self.at(first.ident.span()).to(self.at(last.ident.span()));
+        let PathArguments::AngleBracketed(arguments) = &last.arguments else {
+            return Type::plain(primitive(&path.text).unwrap_or(Base::Named(path)), span);
         };
-        let span = name.span.to(self.span(&arguments.gt_token));
-        let text = |length| Type::plain(Base::Primitive(Primitive::Char), span).within(Layer::Array(length));
-        let (message, help) = match (name.text.as_str(), arguments.args.first()) {
-            ("Ptr", Some(GenericArgument::Type(target))) => {
-                return self.pointer(target, Some(PointerKind::One));
-            }
-            ("Text", Some(GenericArgument::Const(length))) => return text(self.expression(length)),
-            ("Text", Some(GenericArgument::Type(syn::Type::Path(constant)))) => {
-                return text(Expr::new(
-                    ExprKind::Name(super::expression::path_name(&constant.path)),
-                    self.span(constant),
-                ));
-            }
-            ("Option", Some(GenericArgument::Type(inner))) => {
-                return match self.ty(inner) {
-                    // An alias may stand for a function pointer too, which only the layout can tell.
-                    function if matches!(function.layers[..], [Layer::Pointer(_), Layer::Function, ..]) => {
-                        function
-                    }
-                    Type { base: Base::Named(name), layers, .. } if layers.is_empty() => {
-                        Type::plain(Base::Named(format!("Option<{name}>")), span)
-                    }
-                    _ => Type::unstorable(
-                        span,
-                        "`Option` has no fixed layout",
-                        "use a `Ptr`, which can be null, or add a `bool`",
-                    ),
-                };
-            }
-            ("Vec" | "VecDeque", Some(GenericArgument::Type(element))) => {
-                let element =
-                    quote::ToTokens::to_token_stream(element).to_string().replace(' ', "").replace(';', "; ");
-                (
-                    "owns memory that a file cannot hold",
-                    format!("use `Ptr<[{element}]>`: `Ptr<[T]>` is an array of any length"),
-                )
-            }
-            ("Box" | "Rc" | "Arc" | "NonNull" | "Cow", _) => {
-                ("holds an address, which a file cannot", "use `Ptr<T>`, `Ptr<[T]>` or `Ptr<str>`".into())
-            }
-            ("HashMap" | "BTreeMap" | "HashSet" | "BTreeSet", _) => {
-                ("owns memory that a file cannot hold", "use `Ptr<[T]>` with a struct for an entry".into())
-            }
-            _ => ("is generic, but a stored type has one layout", "declare a plain struct for it".into()),
+        let span = span.to(self.at(arguments.gt_token.span));
+        let argument = |argument: &GenericArgument| match argument {
+            GenericArgument::Type(ty) => Some(Argument::Type(self.ty(ty))),
+            GenericArgument::Const(value) => Some(Argument::Value(self.expression(value))),
+            _ => None,
         };
-        Type::unstorable(span, format!("`{}` {message}", name.text), help)
+        // Only `Ptr` can point to these.
+        let (target, kind) = match (path.last(), arguments.args.first()) {
+            ("Ptr", Some(GenericArgument::Type(syn::Type::Slice(slice)))) => {
+                (self.ty(&slice.elem), PointerKind::Array)
+            }
+            ("Ptr", Some(GenericArgument::Type(syn::Type::Path(text)))) if text.path.is_ident("str") => {
+                (Type::plain(Base::Primitive(Primitive::Char), span), PointerKind::Text)
+            }
+            _ => {
+                let arguments: Vec<_> = arguments.args.iter().filter_map(argument).collect();
+                return Type::plain(
+                    if arguments.is_empty() {
+                        Base::Named(path)
+                    } else {
+                        Base::Applied(Box::new((path, arguments)))
+                    },
+                    span,
+                );
+            }
+        };
+        target.within(Layer::Pointer(Some(kind)))
     }
 }
 
-pub(super) fn plain_type(name: String, span: Span) -> Type {
-    let primitive = match name.as_str() {
-        "bool" => return Type::plain(Base::Bool, span),
-        "c_void" => return Type::plain(Base::Void, span),
-        "usize" | "isize" | "c_long" | "c_ulong" => {
-            let sign = if name.contains('u') { 'u' } else { 'i' };
-            let message = format!("`{name}` has 4 bytes on some systems and 8 on others");
-            let fault = Fault::new(span, message).help(format!("use `{sign}32` or `{sign}64`"));
-            let integer = match name.as_str() {
-                "usize" => SystemInteger::Size,
-                "isize" => SystemInteger::SignedSize,
-                "c_long" => SystemInteger::Long,
-                _ => SystemInteger::UnsignedLong,
-            };
-            return Type::plain(Base::Unportable(integer, fault), span);
-        }
-        "u128" | "i128" => return Type::unstorable(span, "SDNA has no 128-bit numbers", "use `[u64; 2]`"),
-        "char" => {
-            let help = "use `u32` for a code point, or `Text<N>` for text";
-            return Type::unstorable(span, "not every bit pattern is a `char`", help);
-        }
-        "c_char" => Some(Primitive::Char),
-        "c_schar" => Some(Primitive::I8),
-        "c_uchar" => Some(Primitive::U8),
-        "c_short" => Some(Primitive::I16),
-        "c_ushort" => Some(Primitive::U16),
-        "c_int" => Some(Primitive::I32),
-        "c_uint" => Some(Primitive::U32),
-        "c_longlong" => Some(Primitive::I64),
-        "c_ulonglong" => Some(Primitive::U64),
-        "c_float" => Some(Primitive::F32),
-        "c_double" => Some(Primitive::F64),
-        other => Primitive::from_rust_name(other),
-    };
-    Type::plain(primitive.map_or(Base::Named(name), Base::Primitive), span)
+pub(super) fn primitive(name: &str) -> Option<Base> {
+    Some(match name {
+        "bool" => Base::Bool,
+        "usize" => Base::System(SystemNumber::Size),
+        "isize" => Base::System(SystemNumber::SignedSize),
+        "u128" => Base::System(SystemNumber::Sealed(SealedKind::U128)),
+        "i128" => Base::System(SystemNumber::Sealed(SealedKind::I128)),
+        _ => Base::Primitive(Primitive::from_rust_name(name)?),
+    })
 }

@@ -3,6 +3,7 @@
 use dna_runtime::internal::Number;
 use dna_runtime::sdna::Primitive;
 
+use super::doubts::DoubtId;
 use crate::diagnostic::Fault;
 use crate::lexer::{Kind, Token};
 use crate::source::Span;
@@ -11,6 +12,8 @@ use crate::source::Span;
 pub(super) struct Packing<'s> {
     /// The largest alignment, or 0 for no limit.
     pub current: u8,
+    /// The guess that it rests on, and the position of the first token that it applies to.
+    pub doubt: Option<(usize, DoubtId)>,
     /// Each saved value, with the label that it was pushed under.
     stack: Vec<(u8, Option<&'s str>)>,
 }
@@ -48,7 +51,7 @@ impl<'s> Packing<'s> {
             _ => {}
         }
         for value in values.iter().filter(|token| Some(token.text) != label) {
-            self.current = match super::literal::number(value.text, Primitive::I32, Primitive::I64) {
+            self.current = match crate::scan::c::literal::number(value.text, Primitive::I32, Primitive::I64) {
                 Some((Number::Int(limit @ (0 | 1 | 2 | 4 | 8 | 16)), _)) => limit as u8,
                 _ => {
                     return Err(Fault::new(span, format!("cannot pack to `{}`", value.text))

@@ -1,23 +1,19 @@
 //! The machine that structs are laid out for.
 
+mod cfg;
+mod macros;
+mod platform;
+
 use std::env;
 use std::str::FromStr;
 
-use dna_runtime::sdna::Primitive;
 use dna_runtime::{Endian, PointerSize};
 
 use crate::diagnostic::Error;
+pub(crate) use cfg::Cfg;
+pub(crate) use platform::{Family, Platform, Representation, System, SystemNumber};
 
-/// An integer type whose width the target decides.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum SystemInteger {
-    Long,
-    UnsignedLong,
-    Size,
-    SignedSize,
-}
-
-/// A pointer size and a byte order, and the system whose predefined C macros headers see.
+/// A pointer size and a byte order, and the system whose compilers lay out the structs.
 ///
 /// ```
 /// let target: makesdna::Target = "powerpc-unknown-linux-gnu".parse()?;
@@ -74,8 +70,14 @@ const ARCHITECTURES: &[(&[&str], PointerSize, Endian)] = &[
 impl Target {
     /// The machine that this code runs on.
     pub fn host() -> Self {
-        let environment = if cfg!(target_env = "msvc") { "msvc" } else { "" };
-        let triple = format!("{}-{}-{environment}", env::consts::ARCH, env::consts::OS);
+        let vendor = if cfg!(target_vendor = "apple") { "apple" } else { "unknown" };
+        let environments = [
+            ("-msvc", cfg!(target_env = "msvc")),
+            ("-gnu", cfg!(target_env = "gnu")),
+            ("-musl", cfg!(target_env = "musl")),
+        ];
+        let environment = environments.iter().find(|known| known.1).map_or("", |known| known.0);
+        let triple = format!("{}-{vendor}-{}{environment}", env::consts::ARCH, env::consts::OS);
         Self { pointer_size: PointerSize::NATIVE, endian: Endian::NATIVE, triple }
     }
 
@@ -96,63 +98,8 @@ impl Target {
         words.iter().any(|word| self.triple.contains(word))
     }
 
-    pub(crate) fn integer(&self, ty: SystemInteger) -> Primitive {
-        use SystemInteger::{Long, SignedSize, Size, UnsignedLong};
-        let is_long = matches!(ty, Long | UnsignedLong);
-        match (ty, self.pointer_size == PointerSize::Eight && !(is_long && self.is(&["windows"]))) {
-            (Long | SignedSize, true) => Primitive::I64,
-            (Long | SignedSize, false) => Primitive::I32,
-            (UnsignedLong | Size, true) => Primitive::U64,
-            (UnsignedLong | Size, false) => Primitive::U32,
-        }
-    }
-
-    /// The `#define` lines that a C compiler for this target starts with, as far as layouts depend on them.
-    pub(crate) fn predefined_macros(&self) -> String {
-        let has = |words: &[&str]| self.is(words);
-        let (wide, big) = (self.pointer_size == PointerSize::Eight, self.endian == Endian::Big);
-        let (windows, intel) = (has(&["windows"]), has(&["x86", "386", "586", "686"]));
-        let arm = has(&["arm", "aarch64", "thumb"]);
-        let max = if wide { u64::MAX } else { u32::MAX.into() };
-        let long = self.integer(SystemInteger::Long);
-        let flags = [
-            ("__STDC__", true),
-            ("__MAKESDNA__", true),
-            ("_WIN32", windows),
-            ("_WIN64", windows && wide),
-            ("__linux__", has(&["linux"])),
-            ("__unix__", has(&["linux", "bsd"])),
-            ("__APPLE__", has(&["apple", "macos"])),
-            ("__LP64__", wide && !windows),
-            ("_LP64", wide && !windows),
-            ("__x86_64__", intel && wide),
-            ("__i386__", intel && !wide),
-            ("__aarch64__", arm && wide),
-            ("__arm__", arm && !wide),
-            ("__wasm__", has(&["wasm"])),
-            ("__BIG_ENDIAN__", big),
-            ("__LITTLE_ENDIAN__", !big),
-        ];
-        let values = [
-            if has(&["msvc"]) { ("_MSC_VER", 1930) } else { ("__GNUC__", 12) },
-            ("__STDC_VERSION__", 201_710),
-            ("__SIZEOF_POINTER__", self.pointer_size.bytes() as u64),
-            ("__ORDER_LITTLE_ENDIAN__", 1234),
-            ("__ORDER_BIG_ENDIAN__", 4321),
-            ("__BYTE_ORDER__", if big { 4321 } else { 1234 }),
-            ("__CHAR_BIT__", 8),
-            ("__SIZEOF_SHORT__", 2),
-            ("__SIZEOF_INT__", 4),
-            ("__SIZEOF_LONG__", long.size() as u64),
-            ("__SIZEOF_LONG_LONG__", 8),
-            ("__SIZEOF_SIZE_T__", self.pointer_size.bytes() as u64),
-            ("__INT_MAX__", i32::MAX as u64),
-            ("__LONG_MAX__", long.integer_range().1 as u64),
-            ("INTPTR_MAX", max / 2),
-        ];
-        let flags = flags.into_iter().filter(|flag| flag.1).map(|(name, _)| (name, 1));
-        let signed = flags.chain(values).map(|(name, value)| format!("#define {name} {value}\n"));
-        signed.chain(["UINTPTR_MAX", "SIZE_MAX"].map(|name| format!("#define {name} {max}u\n"))).collect()
+    pub(crate) fn triple(&self) -> &str {
+        &self.triple
     }
 }
 

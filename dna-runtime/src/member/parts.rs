@@ -1,0 +1,32 @@
+//! What the generated accessors of bit-fields and union arms call. The generator has checked each place.
+
+use bytemuck::{Pod, bytes_of, bytes_of_mut};
+
+use crate::sdna::primitive::Number;
+use crate::sdna::{Bits, Endian, Primitive};
+
+/// The value at `offset`, which need not be aligned.
+#[inline]
+pub fn read_arm<T: Pod>(owner: &impl Pod, offset: usize) -> T {
+    bytemuck::pod_read_unaligned(&bytes_of(owner)[offset..][..size_of::<T>()])
+}
+
+/// Leaves the union's other bytes as they are, as C does.
+#[inline]
+pub fn write_arm<T: Pod>(owner: &mut impl Pod, offset: usize, value: T) {
+    bytes_of_mut(owner)[offset..][..size_of::<T>()].copy_from_slice(bytes_of(&value));
+}
+
+/// The `len` bits after the first `skip` of the byte at `offset`.
+#[inline]
+pub fn read_bits(owner: &impl Pod, offset: usize, skip: u8, len: u8, is_signed: bool) -> i128 {
+    let ty = if is_signed { Primitive::I64 } else { Primitive::U64 };
+    Bits { skip, len }.read(ty, &bytes_of(owner)[offset..], Endian::NATIVE)
+}
+
+/// Stores the lowest `len` bits of `value`.
+#[inline]
+pub fn write_bits(owner: &mut impl Pod, offset: usize, skip: u8, len: u8, value: i128) {
+    let lowest = Number::Int(value & ((1 << len) - 1));
+    Bits { skip, len }.write(Primitive::U64, lowest, &mut bytes_of_mut(owner)[offset..], Endian::NATIVE);
+}
