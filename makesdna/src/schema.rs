@@ -352,14 +352,21 @@ impl Schema {
         &self.structs[id.owner as usize].members[id.position as usize]
     }
 
-    /// A name after those of the modules, namespaces and structs around it, joined by `_`.
-    pub fn qualified(&self, scope: ScopeId, name: &str) -> String {
-        let outer = self.outwards(scope).map(|scope| match self.scope(scope) {
-            Scope { kind: ScopeKind::Struct(index), .. } => self.structs[*index].name.text.as_str(),
-            Scope { parent: None, name, .. } if name == "lib" || name == "main" => "",
+    pub fn scope_name(&self, id: ScopeId) -> &str {
+        match self.scope(id) {
+            Scope { kind: ScopeKind::Struct(index), .. } => &self.structs[*index].name.text,
             Scope { name, .. } => name,
-        });
-        outer.filter(|part| !part.is_empty()).fold(name.into(), |path, outer| format!("{outer}_{path}"))
+        }
+    }
+
+    /// A name after those of the modules, namespaces and structs around it, joined by `_`.
+    ///
+    /// The name of the outermost file counts only where there is no other.
+    pub fn qualified(&self, scope: ScopeId, name: &str) -> String {
+        let outer =
+            self.outwards(scope).filter(|&outer| outer == scope || self.scope(outer).parent.is_some());
+        let parts = outer.map(|outer| self.scope_name(outer)).filter(|part| !part.is_empty());
+        parts.fold(name.into(), |path, outer| format!("{outer}_{path}"))
     }
 
     pub fn scope(&self, id: ScopeId) -> &Scope {

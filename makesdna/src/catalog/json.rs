@@ -75,7 +75,11 @@ impl Catalog {
         let mut json = object! { name: entry.name(), size: entry.size(), align: entry.align() };
         set(&mut json, "stored_as", entry.note().name.as_ref().map(|_| entry.stored_name()));
         set(&mut json, "union", entry.is_union().then_some(true));
-        set(&mut json, "language", entry.declared_members().chain(entry.members()).any(|member| member.note().from_c).then_some("c"));
+        set(
+            &mut json,
+            "language",
+            entry.declared_members().chain(entry.members()).any(|member| member.note().from_c).then_some("c"),
+        );
         set(&mut json, "pack", Some(entry.note().pack).filter(|&pack| pack != 0));
         set(&mut json, "required", entry.note().required.then_some(true));
         set(&mut json, "doc", self.doc(entry, None));

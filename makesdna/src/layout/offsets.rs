@@ -72,6 +72,13 @@ impl Offsets {
         start
     }
 
+    /// After Microsoft's bit-fields, gcc may overlook an attribute that aligns the next member, and clang does not.
+    pub fn is_disputed(&self, demand: Demand) -> bool {
+        let start = |demand| self.end().next_multiple_of(self.align_of(demand));
+        let follows_bits = self.convention == Convention::MinGw && self.unit.is_some() && !self.is_union;
+        follows_bits && start(demand) != start(Demand { explicit: 0, ..demand })
+    }
+
     /// Returns the member's offset.
     pub fn member(&mut self, demand: Demand) -> usize {
         let align = self.align_of(demand);

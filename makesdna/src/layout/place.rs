@@ -56,8 +56,11 @@ impl Draft<'_> {
         }
         for mut field in fields {
             if field.stored_name == "_union" && field.member.is_none() {
-                field.stored_name +=
-                    &inner.parts.first().map_or(String::new(), |first| format!("_{}", first.stored_name));
+                // The name by which versions match it must not depend on its place, or on the order of its arms.
+                let arms =
+                    inner.parts.iter().filter(|arm| arm.size > 0 && !arm.stored_name.starts_with("_pad"));
+                let least = arms.map(|arm| arm.stored_name.clone()).min();
+                field.stored_name = format!("_union_{}", least.unwrap_or_else(|| offset.to_string()));
             }
             self.add(Field { offset: offset + field.offset, ..field });
         }
@@ -228,6 +231,11 @@ impl<'a> Resolver<'a> {
             (_, Role::Base, None) => {
                 return Err(Fault::new(member.ty.span, "a base must be a struct").help("make it a member"));
             }
+        }
+        if draft.offsets.is_disputed(demand) {
+            let fault =
+                Fault::new(member.name.span, "compilers disagree on an aligned member after a bit-field");
+            return Err(fault.help("place it with `char _pad[N];` before it"));
         }
         field.offset = draft.offsets.member(demand);
         if draft.offsets.align_of(demand) < measure.align

@@ -1,13 +1,12 @@
 //! Which structs are stored, and under which names.
 
-use super::names::{Found, Meaning, Wanted, defined_twice};
+use super::names::{Meaning, Wanted, defined_twice};
 use super::resolve::{Mention, Use};
 use super::{Leaf, Memo, Resolver};
 use crate::diagnostic::Fault;
 use crate::expr::{Layer, Path, PathKind, ScopeId};
 use crate::hash::{HashMap, HashSet};
 use crate::schema::{Naming, Reason};
-use crate::source::Span;
 
 impl Resolver<'_> {
     fn is_root(&self, index: usize) -> bool {
@@ -42,12 +41,13 @@ impl Resolver<'_> {
             entry.parameters.is_empty()
                 && (stored == name || schema.qualified(entry.scope, &entry.name.text) == name)
         };
-        let mut meanings: Vec<_> = self.names.all(name, Wanted::Type).collect();
-        if let (true, Found::Sure(found)) =
-            (meanings.is_empty(), self.names.find(&path, Wanted::Type, Span::NOWHERE))
-        {
-            meanings = found;
-        }
+        let owners = name.trim_start_matches("crate::").rsplit("::").skip(1);
+        let is_inside = |&meaning: &Meaning| {
+            let around =
+                schema.outwards(self.names.declaration(meaning).1).map(|scope| schema.scope_name(scope));
+            around.take(owners.clone().count()).eq(owners.clone())
+        };
+        let mut meanings: Vec<_> = self.names.all(path.last(), Wanted::Type).filter(is_inside).collect();
         if meanings.is_empty() {
             meanings.extend((0..schema.structs.len()).filter(has_name).map(Meaning::Struct));
         }
@@ -154,7 +154,7 @@ impl Resolver<'_> {
         for rivals in contests {
             let claim = |&index: &usize| {
                 let entry = self.declaration(index);
-                let is_top = self.schema.qualified(entry.scope, "").is_empty()
+                let is_top = self.schema.scope(entry.scope).parent.is_none()
                     || self.names.is_shared(Meaning::Struct(self.origins[index].0));
                 let is_made_up = entry.naming == Naming::MadeUp || index >= self.schema.structs.len();
                 (!stored.contains(&index), is_made_up, !self.schema.is_listed(entry.name.span), !is_top)

@@ -16,7 +16,8 @@ pub fn seeds() -> Vec<Vec<u8>> {
         include_str!("../../ui/headers/c_cycle.h"),
         include_str!("../../ui/headers/c_lengths.h"),
         include_str!("../../ui/headers/c_syntax.h"),
-        include_str!("../../ui/headers/c_unstorable.h"),
+        include_str!("../../ui/headers/strict_unportable.h"),
+        include_str!("../../headers/parts_old.h"),
         include_str!("../../ui/headers/strict_padding.h"),
         include_str!("../../headers/blender_style.h"),
         crate::blend_writer::HEADER,
@@ -27,7 +28,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
 /// Whether an `#include` could leave the header's folder, which does not exist, and read this machine's files.
 fn may_leave_its_folder(text: &[u8]) -> bool {
     let text: Vec<_> = text.iter().copied().filter(|byte| !b"\0\r\n \t".contains(byte)).collect();
-    text.windows(2).any(|pair| matches!(pair, [b'"' | b'.', b'/' | b'\\']))
+    text.windows(2).any(|pair| matches!(pair, [b'"' | b'.' | b'(', b'/' | b'\\']))
 }
 
 pub fn run(text: &[u8]) -> bool {

@@ -43,6 +43,16 @@ fn a_users_crate_builds_once_and_again_only_when_a_header_changes() {
     let log = traced.lines().find_map(|line| line.split_once("trace is in ")).expect(&traced).1;
     assert!(fs::read_to_string(log).unwrap().contains("\t|\t|\tfound type float (power |)\n"));
 
+    user.write("dna/includefiles.txt", "light.rs\nmore.h\n");
+    user.write("dna/more.h", "#if __has_include(\"late.h\")\n#error it has arrived\n#endif\n");
+    succeed(&mut user.cargo("build"));
+    assert!(succeed(&mut user.cargo("build --verbose")).contains("Fresh build-script-user"));
+    user.write("dna/late.h", "");
+    assert!(
+        String::from_utf8(user.cargo("build").output().unwrap().stderr).unwrap().contains("it has arrived")
+    );
+
+    user.write("dna/includefiles.txt", "light.rs\n");
     user.write("dna/light.rs", header("BRIGHT"));
     let failed = String::from_utf8(user.cargo("build").output().unwrap().stderr).unwrap();
     assert!(

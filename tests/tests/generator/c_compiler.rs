@@ -33,3 +33,20 @@ fn the_c_outputs_compile_for_mixed_headers_and_catch_a_changed_one() {
     let output = c_compiler().current_dir(folder.path()).args(["-c", "dna_verify.c"]).output().unwrap();
     assert!(String::from_utf8_lossy(&output.stderr).contains("another offset for inner"));
 }
+
+#[test]
+fn the_checks_compile_beside_a_headers_own_bool_and_integers() {
+    let folder = tempfile::tempdir().unwrap();
+    let header = "typedef enum { false, true } bool; typedef unsigned long uint32_t;
+                  union U { bool b; uint32_t n; }; struct A { bool on : 1; union { union U u; char c; }; int tail[]; };";
+    fs::write(folder.path().join("a.h"), header).unwrap();
+    let builder = Builder::new().header(folder.path().join("a.h")).header("headers/real.rs");
+    builder.out_dir(folder.path()).emit([Format::C]).generate().unwrap();
+    succeed(c_compiler().current_dir(folder.path()).args([
+        "-std=c11",
+        "-Wall",
+        "-Werror",
+        "-c",
+        "dna_verify.c",
+    ]));
+}

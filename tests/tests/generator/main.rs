@@ -8,9 +8,12 @@ mod constants;
 mod decoding;
 mod diagnostics;
 mod generated_code;
+mod guesses;
 mod inputs;
 mod module_order;
 mod random_c;
+mod real_c;
+mod rust_headers;
 mod system;
 
 use dna_runtime::{Endian, PointerSize, Sdna};

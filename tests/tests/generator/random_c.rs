@@ -195,7 +195,10 @@ proptest! {
     #[test]
     #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
     fn gcc_agrees_with_the_bit_fields_of_mingw(shapes in shapes(18)) {
-        judge(&shapes, "x86_64-pc-windows-gnu".parse().unwrap(), c_compiler().arg("-mms-bitfields"));
+        let target: Target = "x86_64-pc-windows-gnu".parse().unwrap();
+        let loaded = Builder::new().target(target.clone()).header_text("a.h", header(&shapes)).load();
+        prop_assume!(!loaded.is_err_and(|error| error.to_string().contains("aligned member after a bit-field")));
+        judge(&shapes, target, c_compiler().arg("-mms-bitfields"));
     }
 
     #[test]

@@ -6,5 +6,6 @@ mod diff;
 mod documents;
 mod durability;
 mod other_programs;
+mod parts;
 mod random_versions;
 mod versions;

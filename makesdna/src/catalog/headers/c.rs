@@ -53,13 +53,24 @@ impl<'a> Writer<'a> {
         let aligned =
             if is_raised { format!(" __attribute__((aligned({})))", entry.align()) } else { String::new() };
         _ = writeln!(self.out, "typedef {keyword}{aligned} {name} {{");
-        let (mut members, mut end) = (self.members(entry).into_iter().peekable(), 0);
-        for holder in entry.members().filter(|member| member.holds_arms()) {
+        let holders: Vec<_> = entry.members().filter(|member| member.holds_arms()).collect();
+        // An arm counts as lying where its union starts, so that the arms keep their order.
+        let place = |&(member, ..): &Named<'_>| {
+            let union =
+                holders.iter().find(|holder| entry.is_union() || holder.range().contains(&member.offset()));
+            union.map_or(member.offset(), |holder| holder.offset())
+        };
+        let mut members = self.members(entry);
+        // A member without a size can lie in the middle of padding.
+        members.retain(|member| !member.0.note().generated || entry.parts().len() == 0);
+        members.sort_by_key(place);
+        let (mut members, mut end) = (members.into_iter().peekable(), 0);
+        for &holder in &holders {
             let before: Vec<_> =
-                std::iter::from_fn(|| members.next_if(|next| next.0.offset() < holder.offset())).collect();
+                std::iter::from_fn(|| members.next_if(|next| place(next) < holder.offset())).collect();
             end = self.c_members(entry, &before, end, "  ");
             let arms: Vec<_> =
-                std::iter::from_fn(|| members.next_if(|next| next.0.offset() < holder.range().end)).collect();
+                std::iter::from_fn(|| members.next_if(|next| place(next) == holder.offset())).collect();
             self.c_gap(end..8 * holder.offset(), "  ");
             self.c_union(entry, holder, &arms);
             end = 8 * holder.range().end;
