@@ -7,8 +7,7 @@ use core::ptr::NonNull;
 use std::os::raw::{c_int, c_long};
 use std::sync::atomic::AtomicU64;
 
-use self::shapes::precise::Point as Precise;
-use self::shapes::*;
+use {self::shapes::precise::Point as Precise, self::shapes::*};
 
 const fn twice(value: usize) -> usize {
     2 * value

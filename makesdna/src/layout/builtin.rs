@@ -9,7 +9,7 @@ use super::{Leaf, Resolved, Resolver};
 use crate::diagnostic::Fault;
 use crate::expr::{Argument, Layer, PathKind, Type, last_part};
 use crate::rules::Rules;
-use crate::target::{System, SystemNumber};
+use crate::target::{Family, System, SystemNumber};
 
 type Known = Option<Result<Resolved, Fault>>;
 
@@ -144,6 +144,12 @@ impl Resolver<'_> {
             ("c_void", _) => return Some(Ok(Leaf::Void.into())),
             ("()" | "PhantomData" | "PhantomPinned", _) => {
                 return Some(Ok(if usage.needs_size() { nothing() } else { Leaf::Void.into() }));
+            }
+            ("RawFd", None) => return Some(Ok(Primitive::I32.into())),
+            ("__m128" | "__m128d" | "__m128i", None) if self.platform.family == Family::X86 => {
+                let lane = [("__m128", Primitive::F32), ("__m128d", Primitive::F64)].into_iter().find(|known| known.0 == name);
+                let lane = lane.map_or(Primitive::I64, |known| known.1);
+                return Some(Ok(Resolved { align: 16, ..Resolved::from(lane).within(vec![Layer::Array(16 / lane.size())]) }));
             }
             ("Bool", None) => return Some(Ok(Leaf::Bool.into())),
             ("Text", _) if arguments.len() == 1 => {

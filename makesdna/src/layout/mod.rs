@@ -173,6 +173,8 @@ struct Resolver<'a> {
     /// Set while an error would be thrown away, so that no time goes into suggestions.
     quiet: bool,
     misses_crate: bool,
+    /// Something that no stored struct needs rests on a guess.
+    guessed_elsewhere: bool,
     passed_over: Vec<(Span, &'static str)>,
 }
 
@@ -220,6 +222,7 @@ impl Layout {
             depth: 0,
             quiet: false,
             misses_crate: false,
+            guessed_elsewhere: false,
             passed_over: Vec::new(),
         };
         // What is stored goes first: each value is worked out once, and only then reports its errors and guesses.
@@ -227,6 +230,7 @@ impl Layout {
         resolver.store_all(roots.clone(), &mut stored);
         let misses_crate = resolver.misses_crate;
         let (aliases, constants) = resolver.the_rest(&mut stored);
+        let misses_crate = misses_crate || (resolver.guessed_elsewhere && resolver.misses_crate);
         if stored.is_empty() && resolver.faults.iter().all(Fault::is_warning) {
             resolver.faults.push(resolver.no_struct());
         }
@@ -311,7 +315,13 @@ impl Resolver<'_> {
         }
         let earlier = self.faults.len();
         let result = work(self);
-        self.faults.truncate(earlier);
+        // A constant that was matched by the last part of its path would have a guessed value.
+        let raised = self.faults.split_off(earlier).into_iter().find(|fault| fault.is_warning() && syntax == Syntax::Rust);
+        if let Some(guess) = raised {
+            self.guessed_elsewhere = true;
+            self.faults.extend(result.is_ok().then_some(guess));
+            return result.ok();
+        }
         match result {
             Err(fault) if syntax == Syntax::Rust && fault.is_mistake() && self.settings.only.is_empty() => {
                 self.faults.push(fault)

@@ -195,7 +195,7 @@ fn a_written_c_header_keeps_enums_and_defaults_and_compiles() {
     makesdna_tests::outside::succeed(
         makesdna_tests::outside::c_compiler()
             .current_dir(folder.path())
-            .args(["-Wall", "-Werror", "-c", "a.h"]),
+            .args(["-std=c11", "-pedantic-errors", "-c", "a.h"]),
     );
     assert!(dna.catalog().headers(Language::Rust, &["Flags"]).unwrap_err().to_string().contains("--lang c"));
 }

@@ -94,7 +94,7 @@ impl Item {
             item.rest.push(token);
             if ends {
                 break;
-            } else if item.rest.len() == 2 {
+            } else if item.rest.len() <= 2 {
                 needs_semicolon = ["use", "type", "static"].contains(&&*item.word(0)) || item.is_constant();
             }
         }
@@ -173,6 +173,27 @@ impl Modules {
                     self.file(file, scope, scan);
                 }
             }
+            let root = crate_roots(&scan.sources.file(header).path).next();
+            if let Some((root, &scope)) = root.and_then(|root| Some((root.clone(), self.0.get(&scan.load(&root).ok()?)?))) {
+                self.adopt(header, root.parent().unwrap_or(&root), scope, scan);
+            }
+        }
+    }
+
+    /// Puts a header where its path says, if a `cfg` or a macro has kept its crate from declaring it.
+    fn adopt(&self, header: FileId, source: &Path, root: ScopeId, scan: &mut Scan<'_>) {
+        let (own, schema) = (self.0[&header], &mut scan.schema);
+        let path = std::path::absolute(&scan.sources.file(header).path).unwrap_or_default();
+        if schema.outwards(own).any(|outer| outer == root) || matches!(&*schema.scope(own).name, "lib" | "main") {
+            return;
+        }
+        let folders = path.ancestors().nth(1 + usize::from(path.ends_with("mod.rs"))).and_then(|folder| folder.strip_prefix(source).ok());
+        let parent = folders.into_iter().flatten().fold(root, |parent, name| {
+            let known = schema.scopes.iter().position(|scope| scope.parent == Some(parent) && scope.kind != ScopeKind::Impl && *name == *scope.name);
+            known.map_or_else(|| schema.add_scope(name.to_string_lossy().into(), Some(parent), ScopeKind::Module), |at| ScopeId(at as u32))
+        });
+        if schema.scope(own).parent.is_none() && schema.outwards(parent).all(|outer| outer != own) {
+            schema.scopes[own.index()].parent = Some(parent);
         }
     }
 

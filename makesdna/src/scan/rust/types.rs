@@ -59,6 +59,7 @@ impl File {
                 "a trait object has no fixed size, and a pointer to it holds a second address",
                 "use an enum that says which type is meant, and a `Ptr`",
             ),
+            syn::Type::Macro(_) => Type::unstorable(self.span(ty), "a macro is not expanded", "write the type out"),
             syn::Type::Tuple(_) => Type::unstorable(
                 self.span(ty),
                 "a tuple has no fixed layout",
