@@ -27,3 +27,9 @@ impl Hasher for NameHasher {
         self.0
     }
 }
+
+pub(crate) fn hash_of(name: &str) -> u64 {
+    let mut hasher = NameHasher::default();
+    hasher.write(name.as_bytes());
+    hasher.finish()
+}

@@ -31,6 +31,7 @@ mod scan;
 mod schema;
 mod source;
 mod target;
+mod threads;
 
 pub use builder::{Builder, Console, Dna, Format, Output, Summary};
 pub use catalog::{Catalog, Language};

@@ -178,7 +178,6 @@ pub(crate) struct Member {
     /// Empty for a bit-field or a union without a name.
     pub name: Name,
     pub role: Role,
-    pub stored_as: Option<String>,
     pub doc: Doc,
     pub ty: Type,
     /// Boxed, because few members have one and a schema is mostly members.
@@ -204,6 +203,7 @@ pub(crate) enum Role {
 /// What few members have.
 #[derive(Default)]
 pub(crate) struct Rare {
+    pub stored_as: Option<String>,
     /// The bits of a bit-field.
     pub width: Option<Expr>,
     pub placement: Placement,
@@ -397,11 +397,10 @@ impl Syntax {
 
 impl Member {
     pub fn new(name: Name, role: Role, ty: Type) -> Self {
-        let (stored_as, doc, default, rare) = Default::default();
+        let (doc, default, rare) = Default::default();
         Self {
             name,
             role,
-            stored_as,
             doc,
             ty,
             default,
@@ -411,6 +410,10 @@ impl Member {
             continues: false,
             split: false,
         }
+    }
+
+    pub fn stored_as(&self) -> Option<&String> {
+        self.rare.as_ref()?.stored_as.as_ref()
     }
 
     pub fn width(&self) -> Option<&Expr> {

@@ -59,6 +59,8 @@ impl SourceFile {
 #[derive(Default)]
 pub(crate) struct Sources {
     files: Vec<SourceFile>,
+    /// The number of the first of them.
+    first: usize,
     /// Every path whose change or removal would change the result.
     pub watched: Vec<PathBuf>,
     /// The files that were looked for and are not there.
@@ -66,6 +68,19 @@ pub(crate) struct Sources {
 }
 
 impl Sources {
+    /// An empty set, whose files are numbered as if they came after these and `gap` more.
+    pub fn following(&self, gap: usize) -> Self {
+        Self { first: self.first + self.files.len() + gap, ..Self::default() }
+    }
+
+    /// Takes over the files of two such sets, if their numbers follow on without a gap.
+    pub fn append(&mut self, [early, late]: [Self; 2]) -> Option<()> {
+        (early.first + early.files.len() == late.first).then_some(())?;
+        self.files.extend(early.files.into_iter().chain(late.files));
+        self.watched.extend(early.watched.into_iter().chain(late.watched));
+        Some(())
+    }
+
     pub fn load(&mut self, path: &Path) -> io::Result<FileId> {
         self.watched.push(path.into());
         Ok(self.add(path, read_text(path)?))
@@ -80,11 +95,11 @@ impl Sources {
             has_tags,
             line_starts,
         });
-        FileId(self.files.len() as u32 - 1)
+        FileId((self.first + self.files.len()) as u32 - 1)
     }
 
     pub fn file(&self, id: FileId) -> &SourceFile {
-        &self.files[id.0 as usize]
+        &self.files[id.0 as usize - self.first]
     }
 
     pub fn text(&self, span: Span) -> &str {

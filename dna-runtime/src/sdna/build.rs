@@ -14,13 +14,19 @@ pub struct SdnaBuilder {
     parts: Vec<Part>,
     /// Where the open struct's member count is in `Tables::words`.
     count_word: usize,
+    last_type: usize,
 }
 
 impl SdnaBuilder {
     /// Starts the type table with `builtin`. If `raw_data` is among them, it becomes struct 0.
     pub fn new(endian: Endian, builtin: &[&str]) -> Self {
-        let mut builder =
-            Self { tables: Tables::new(endian), notes: Notes::default(), parts: Vec::new(), count_word: 0 };
+        let mut builder = Self {
+            tables: Tables::new(endian),
+            notes: Notes::default(),
+            parts: Vec::new(),
+            count_word: 0,
+            last_type: 0,
+        };
         for name in builtin {
             let size = Primitive::from_name(name).map_or(0, Primitive::size);
             builder.sized_type(name, size as u16);
@@ -31,6 +37,13 @@ impl SdnaBuilder {
         builder
     }
 
+    /// Makes room for this many members in all.
+    pub fn reserve(&mut self, members: usize) {
+        self.notes.members.reserve_exact(members);
+        self.tables.words.reserve(3 * members);
+        self.tables.names.reserve(members.min(u16::MAX.into()));
+    }
+
     /// Gives a type its size, and returns its index.
     pub fn sized_type(&mut self, name: &str, size: u16) -> usize {
         let index = self.type_index(name);
@@ -39,8 +52,13 @@ impl SdnaBuilder {
     }
 
     fn type_index(&mut self, name: &str) -> usize {
+        // Neighbouring members mostly have one type.
+        if self.last_type < self.tables.types.len() && self.tables.types.get(self.last_type) == name {
+            return self.last_type;
+        }
         let index = self.tables.types.intern(name);
         self.tables.lengths.resize(self.tables.types.len(), 0);
+        self.last_type = index;
         index
     }
 

@@ -56,7 +56,18 @@ impl NameTable {
 
     /// Makes every string searchable. Of equal strings, the first is found.
     pub fn reindex(&mut self) {
-        self.slots = vec![EMPTY; (self.len() * 4).next_power_of_two().max(256)];
+        self.index_in(4 * self.len());
+    }
+
+    /// Makes room for this many strings in all.
+    pub fn reserve(&mut self, count: usize) {
+        self.ends.reserve(count);
+        self.text.reserve(12 * count);
+        self.index_in(2 * count.max(2 * self.len()));
+    }
+
+    fn index_in(&mut self, slots: usize) {
+        self.slots = vec![EMPTY; slots.next_power_of_two().max(256)];
         for index in (0..self.len()).rev() {
             let slot = self.slot(self.get(index));
             self.slots[slot] = index as u32;

@@ -33,9 +33,6 @@ pub enum Console {
     Stderr,
 }
 
-/// Parsers and the layout recurse to their stated limits, which needs more stack than a thread usually has.
-const STACK_BYTES: usize = 128 << 20;
-
 /// Describes a run of the generator.
 ///
 /// In a build script the defaults come from Cargo: the target, and `OUT_DIR`.
@@ -274,11 +271,7 @@ impl Builder {
     }
 }
 
-/// Runs `work` on a thread of its own, which also frees syn's record of the files that it parsed.
 fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Error> {
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
-        let thread = thread.map_err(|cause| Error::new(format!("cannot start a thread: {cause}")))?;
-        Ok(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    })
+    crate::threads::with_deep_stack(work)
+        .map_err(|cause| Error::new(format!("cannot start a thread: {cause}")))
 }

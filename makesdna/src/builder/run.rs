@@ -84,6 +84,9 @@ impl Builder {
         {
             return Ok(None);
         }
+        if let Rules::Blender(release) = rules {
+            faults.extend(layout::check_for_blender(release, target.pointer_size, &schema, &layout));
+        }
         if inputs.tree_renames.is_none() {
             faults.extend(renames.unused(&schema));
         }

@@ -114,6 +114,7 @@ impl Type {
 
     /// The same type inside one more layer.
     pub fn within(mut self, layer: Layer<Expr>) -> Self {
+        self.layers.reserve_exact(1);
         self.layers.insert(0, layer);
         self
     }

@@ -1,10 +1,10 @@
 //! Rename files in the form of Blender's `dna_rename_defs.h`.
 
-use std::collections::HashMap;
 use std::path::Path;
 
 use super::Entry;
 use crate::diagnostic::Fault;
+use crate::hash::HashMap;
 use crate::lexer::{Kind, Token, tokenize};
 use crate::schema::{Name, Schema};
 use crate::source::Sources;

@@ -18,22 +18,22 @@ struct Checker<'a> {
     schema: &'a Schema,
     layout: &'a Layout,
     measures: Vec<Option<Measures>>,
-    faults: &'a mut Vec<Fault>,
+    faults: Vec<Fault>,
 }
 
-pub(super) fn check(
+pub(crate) fn check_for_blender(
     release: Release,
     pointer_size: PointerSize,
     schema: &Schema,
     layout: &Layout,
-    faults: &mut Vec<Fault>,
-) {
+) -> Vec<Fault> {
     let (native, measures) =
         (usize::from(pointer_size == PointerSize::Eight), vec![None; layout.structs.len()]);
-    let mut checker = Checker { release, native, schema, layout, measures, faults };
+    let mut checker = Checker { release, native, schema, layout, measures, faults: Vec::new() };
     for (index, _) in layout.stored().filter(|_| release.checks_alignment) {
         checker.structure(index);
     }
+    checker.faults
 }
 
 impl Checker<'_> {
@@ -49,14 +49,16 @@ impl Checker<'_> {
             let element = match field.ty.embedded() {
                 Some(inner) => self.structure(inner),
                 None if is_pointer => [(4, 4), (8, 8)],
-                None => [(field.size / count, field.size / count); 2],
+                None => [field.ty.leaf_size(); 2].map(|size| (size, size)),
             };
             has_pointers |= is_pointer;
-            self.faults.extend(self.check_name(member, is_pointer));
+            if field.stored_name.starts_with(['_', 'p']) {
+                self.faults.extend(self.check_name(member, is_pointer));
+            }
             for side in [self.native, 1 - self.native] {
                 let (offset, align) =
                     (measures[side].0, self.wanted(field, member, element[self.native].0, side));
-                if offset % align != 0 && fault.is_none() {
+                if offset & (align - 1) != 0 && fault.is_none() {
                     let (name, gap) = (&member.name, offset.wrapping_neg() % align);
                     let message = format!(
                         "Blender needs {gap} byte(s) of padding before `{}.{}`",
@@ -105,8 +107,8 @@ impl Checker<'_> {
         };
         // C++ aligns a matrix of 4 by 4 for SIMD.
         let is_matrix =
-            member.ty.path().and_then(|path| vector(&path.text)).is_some_and(|shape| shape.1 == [4, 4]);
-        if is_matrix && self.release.maps_cxx_types { 16 } else { by_size }
+            || member.ty.path().and_then(|path| vector(&path.text)).is_some_and(|shape| shape.1 == [4, 4]);
+        if self.release.maps_cxx_types && field.size >= 64 && is_matrix() { 16 } else { by_size }
     }
 
     /// The padding that brings both sides into line. Each pointer adds 4 bytes more to one than to the other.
@@ -154,8 +156,7 @@ impl Checker<'_> {
     }
 
     fn check_name(&self, member: &Member, is_pointer: bool) -> Option<Fault> {
-        let name = Some(&member.name.text)
-            .filter(|name| self.release.checks_names && name.starts_with(['_', 'p']))?;
+        let name = Some(&member.name.text).filter(|_| self.release.checks_names)?;
         let fault = |message: &str| {
             Fault::new(member.name.span, format!("Blender refuses the name `{name}`: {message}"))
         };

@@ -147,9 +147,14 @@ impl Resolver<'_> {
             }
             ("RawFd", None) => return Some(Ok(Primitive::I32.into())),
             ("__m128" | "__m128d" | "__m128i", None) if self.platform.family == Family::X86 => {
-                let lane = [("__m128", Primitive::F32), ("__m128d", Primitive::F64)].into_iter().find(|known| known.0 == name);
+                let lane = [("__m128", Primitive::F32), ("__m128d", Primitive::F64)]
+                    .into_iter()
+                    .find(|known| known.0 == name);
                 let lane = lane.map_or(Primitive::I64, |known| known.1);
-                return Some(Ok(Resolved { align: 16, ..Resolved::from(lane).within(vec![Layer::Array(16 / lane.size())]) }));
+                return Some(Ok(Resolved {
+                    align: 16,
+                    ..Resolved::from(lane).within(vec![Layer::Array(16 / lane.size())])
+                }));
             }
             ("Bool", None) => return Some(Ok(Leaf::Bool.into())),
             ("Text", _) if arguments.len() == 1 => {

@@ -162,7 +162,7 @@ impl<'a> Resolver<'a> {
             Leaf::Sealed { kind: SealedKind::U128, .. } => "u128",
             Leaf::Sealed { kind, .. } => kind.name(),
             Leaf::Void => "c_void",
-            Leaf::Opaque { name, .. } => name,
+            Leaf::Opaque(opaque) => &opaque.name,
         };
         ty.layers.iter().rfold(leaf.into(), |inner: String, layer| match layer {
             Layer::Array(len) if inner == "c_char" => format!("Text<{len}>"),

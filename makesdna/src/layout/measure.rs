@@ -50,8 +50,9 @@ impl Resolver<'_> {
                     has_default: inner.default.is_some(),
                 }
             }
-            (None, Leaf::Opaque { name, .. }) => {
-                let fault = Fault::new(span, format!("this is `{name}` here, which cannot be stored"));
+            (None, Leaf::Opaque(opaque)) => {
+                let fault =
+                    Fault::new(span, format!("this is `{}` here, which cannot be stored", opaque.name));
                 return Err(fault.help("give the generic type an argument that can be stored"));
             }
             _ => return Err(Fault::new(span, "this type has no size").help("point to it instead")),

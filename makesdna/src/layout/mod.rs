@@ -30,6 +30,7 @@ use crate::rules::Rules;
 use crate::schema::{MemberId, Schema, Struct, Syntax, Tail};
 use crate::source::{Sources, Span};
 use crate::target::{Platform, Target};
+pub(crate) use blender::check_for_blender;
 use generic::Bindings;
 use names::Names;
 pub(crate) use names::defined_twice;
@@ -239,7 +240,7 @@ impl Layout {
         resolver.settle_struct_names(&stored);
 
         let enum_names = resolver.enum_names(&stored);
-        let Resolver { structs, struct_names, origins, enums, passed_over, faults, .. } = resolver;
+        let Resolver { structs, struct_names, origins, enums, passed_over, .. } = resolver;
         let structs = structs.into_iter().zip(&struct_names).zip(&origins).enumerate().map(
             |(index, ((memo, name), origin))| {
                 let Memo::Known(Ok(layout)) = memo else { return None };
@@ -266,7 +267,7 @@ impl Layout {
             struct_names.into_iter().map(Cow::into_owned).collect(),
             if settings.only.is_empty() { Vec::new() } else { roots },
         );
-        let layout = Self {
+        Self {
             structs,
             names,
             declarations,
@@ -278,11 +279,7 @@ impl Layout {
             constants,
             passed_over,
             misses_crate,
-        };
-        if let Rules::Blender(release) = settings.rules {
-            blender::check(release, settings.target.pointer_size, schema, &layout, faults);
         }
-        layout
     }
 
     /// The stored structs in the order of the tables, each with its position here.
@@ -316,7 +313,11 @@ impl Resolver<'_> {
         let earlier = self.faults.len();
         let result = work(self);
         // A constant that was matched by the last part of its path would have a guessed value.
-        let raised = self.faults.split_off(earlier).into_iter().find(|fault| fault.is_warning() && syntax == Syntax::Rust);
+        let raised = self
+            .faults
+            .split_off(earlier)
+            .into_iter()
+            .find(|fault| fault.is_warning() && syntax == Syntax::Rust);
         if let Some(guess) = raised {
             self.guessed_elsewhere = true;
             self.faults.extend(result.is_ok().then_some(guess));

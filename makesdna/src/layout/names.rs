@@ -156,6 +156,14 @@ impl<'a> Names<'a> {
         self.is_flat || matches!(outer, Some(ScopeKind::Global | ScopeKind::Header))
     }
 
+    /// Under Blender's rules, the type with this name if there is just one. That is nearly every lookup.
+    pub fn sole_type(&self, name: &str) -> Option<Meaning> {
+        match self.by_name.get(name).filter(|_| self.is_flat)?[..] {
+            [sole] if Wanted::Type.takes(sole) => Some(sole),
+            _ => None,
+        }
+    }
+
     pub fn find(&self, path: &Path, wanted: Wanted, used_at: Span) -> Found {
         let mut walk = Walk { names: self, used_at, visited: HashSet::default(), steps: 0, depth: 0 };
         let walked = if self.is_flat { Err(path.text.clone()) } else { walk.path(path, wanted) };

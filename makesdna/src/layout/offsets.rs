@@ -67,7 +67,8 @@ impl Offsets {
 
     /// Takes `bits` at the next multiple of `align` bits, and returns where they start.
     fn take(&mut self, align: usize, bits: usize) -> usize {
-        let start = if self.is_union { 0 } else { self.end.next_multiple_of(align) };
+        // Every alignment is a power of two, which spares a division for each member.
+        let start = if self.is_union { 0 } else { (self.end + align - 1) & !(align - 1) };
         self.end = self.end.max(start + bits);
         start
     }

@@ -12,7 +12,7 @@ use super::resolve::not_for_blender;
 use super::{Field, FieldRole, Leaf, Memo, Portability, Resolver, StructLayout};
 use crate::diagnostic::Fault;
 use crate::expr::Expr;
-use crate::schema::{EnumStorage, Member, MemberId, Role, Struct, Syntax, Tail};
+use crate::schema::{EnumStorage, Member, MemberId, Name, Role, Struct, Syntax, Tail};
 use crate::source::{Span, room_for};
 use crate::target::System;
 
@@ -30,6 +30,8 @@ pub(super) struct Draft<'a> {
     /// The base, if members may lie in the padding at its end.
     open_base: Option<Rc<StructLayout>>,
     has_empty_base: bool,
+    /// The current and the stored name of each member that a rename file has.
+    renames: &'a [(String, Name)],
 }
 
 impl Draft<'_> {
@@ -136,7 +138,9 @@ impl<'a> Resolver<'a> {
         let blender_32 = settings.rules.is_blender() && self.platform.pointer_size == PointerSize::Four;
         let limit = if blender_32 { Some(entry.pack.unwrap_or(4).min(4)) } else { entry.pack };
         let layout = StructLayout {
-            fields: Vec::with_capacity(room_for::<Field>(entry.members.len())),
+            fields: Vec::with_capacity(room_for::<Field>(
+                entry.members.len() + usize::from(settings.portability == Portability::ThisTarget),
+            )),
             pack: if entry.placement.packed {
                 Some(1)
             } else {
@@ -157,6 +161,7 @@ impl<'a> Resolver<'a> {
             default: Vec::new(),
             open_base: None,
             has_empty_base: false,
+            renames: settings.renames.members_of(self.title(index)),
         };
         if entry.is_union {
             let fix = "use a struct with a member for each case, or an array of bytes";
@@ -432,11 +437,9 @@ impl<'a> Resolver<'a> {
     }
 
     fn stored_name(&self, draft: &Draft<'_>, member: &Member) -> String {
-        let renamed = || {
-            let renames = self.settings.renames.members_of(self.title(draft.index));
-            renames.iter().find(|rename| rename.0 == member.name.text).map(|rename| &rename.1.text)
-        };
-        match member.stored_as.as_ref().or_else(renamed) {
+        let renamed =
+            || draft.renames.iter().find(|rename| rename.0 == member.name.text).map(|rename| &rename.1.text);
+        match member.stored_as().or_else(renamed) {
             _ if member.skipped => format!("_pad_{}", member.name.text),
             stored => stored.unwrap_or(&member.name.text).clone(),
         }

@@ -5,6 +5,7 @@ use dna_runtime::sdna::{PointerKind, Primitive};
 
 use super::builtin::fixed_width;
 use super::names::{Found, Meaning, Wanted, defined_twice, is_of_this_crate};
+use super::resolved::Opaque;
 use super::{Leaf, Portability, Resolved, Resolver};
 use crate::diagnostic::Fault;
 use crate::expr::{
@@ -48,7 +49,7 @@ pub(super) struct Mention<'t> {
 }
 
 pub(super) fn opaque(name: &str) -> Resolved {
-    Leaf::Opaque { name: name.into(), stored_as: None }.into()
+    Leaf::Opaque(Box::new(Opaque { name: name.into(), stored_as: None })).into()
 }
 
 impl Resolver<'_> {
@@ -86,6 +87,9 @@ impl Resolver<'_> {
     }
 
     pub(super) fn resolve_as(&mut self, ty: &Type, mut usage: Use) -> Result<Resolved, Fault> {
+        if ty.layers.is_empty() {
+            return self.base(ty, usage);
+        }
         let mut layers = Vec::with_capacity(ty.layers.len());
         for layer in &ty.layers {
             let (layer, inner_usage) = match layer {
@@ -308,6 +312,9 @@ impl Resolver<'_> {
             let is_mapped = usage.needs_size() || release.maps_stdint || primitive.name() == path.text;
             return if is_mapped { self.primitive(primitive, usage, span) } else { Ok(opaque(&path.text)) };
         }
+        if let Some(sole) = self.names.sole_type(&path.text) {
+            return self.meaning(sole, mention);
+        }
         let takes_arguments = |resolver: &Self, found: &[Meaning]| {
             arguments.is_empty() || found.iter().all(|&meaning| resolver.may_be_generic(meaning))
         };
@@ -409,8 +416,7 @@ impl Resolver<'_> {
                 let is_taken =
                     self.names.all(name, Wanted::Type).any(|other| matches!(other, Meaning::Struct(_)));
                 let name = if is_taken { schema.qualified(entry.scope, name) + "_" } else { name.clone() };
-                Ok(Leaf::Opaque { name: name.into(), stored_as: entry.stored_as.as_deref().map(Into::into) }
-                    .into())
+                Ok(Leaf::Opaque(Box::new(Opaque { name, stored_as: entry.stored_as.clone() })).into())
             }
             _ => Err(self.unknown_type(&mention.path.text, mention)),
         }

@@ -29,10 +29,14 @@ pub(crate) enum Leaf {
         align: u8,
     },
     Void,
-    Opaque {
-        name: Box<str>,
-        stored_as: Option<Box<str>>,
-    },
+    Opaque(Box<Opaque>),
+}
+
+/// A type that is only pointed to.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Opaque {
+    pub name: String,
+    pub stored_as: Option<String>,
 }
 
 impl From<Leaf> for Resolved {
@@ -61,6 +65,11 @@ impl Resolved {
 
     pub(super) fn non_zero(self) -> Self {
         Self { non_zero: true, ..self }
+    }
+
+    /// The size of the number or the bool that it ends in.
+    pub(super) fn leaf_size(&self) -> usize {
+        if let Leaf::Primitive(number) | Leaf::Enum(_, number) = self.leaf { number.size() } else { 1 }
     }
 
     /// Its primitive, if it is one number or one enum.
@@ -101,7 +110,7 @@ impl Resolved {
             ([] | [_, Layer::Function, ..], _) | ([_], Leaf::Void) => None,
             ([Layer::Pointer(Some(kind)), ..], _) => Some(*kind),
             ([_], Leaf::Primitive(Primitive::Char)) => Some(PointerKind::Text),
-            ([_], Leaf::Struct(_) | Leaf::Opaque { .. }) => Some(PointerKind::One),
+            ([_], Leaf::Struct(_) | Leaf::Opaque(_)) => Some(PointerKind::One),
             _ => Some(PointerKind::Array),
         }
     }

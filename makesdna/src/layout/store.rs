@@ -9,7 +9,7 @@ use super::resolve::not_for_blender;
 use super::{Field, FieldRole, Portability, Resolved, Resolver, StructLayout};
 use crate::diagnostic::Fault;
 use crate::expr::Layer;
-use crate::hash::{HashMap, HashSet};
+use crate::hash::{HashMap, HashSet, hash_of};
 use crate::schema::{Member, Naming, Syntax};
 
 fn made_up(role: FieldRole, stored_name: String, ty: Resolved, bytes: std::ops::Range<usize>) -> Field {
@@ -155,6 +155,23 @@ impl<'a> Resolver<'a> {
     }
 
     fn check_names(&self, draft: &mut Draft<'a>) {
+        // Sorting a few hashes is cheaper than filling a map, and nearly always shows that no name is there twice.
+        let fields = draft.layout.fields.iter().chain(&draft.layout.parts);
+        let mut hashes = Vec::with_capacity(draft.layout.fields.len() + 1);
+        for field in fields {
+            let current = self
+                .member_of(field)
+                .map(|member| &member.name.text)
+                .filter(|name| **name != field.stored_name);
+            hashes.extend([&field.stored_name].into_iter().chain(current).map(|name| hash_of(name) as u32));
+        }
+        hashes.sort_unstable();
+        if hashes.windows(2).any(|pair| pair[0] == pair[1]) {
+            self.report_repeated_names(draft);
+        }
+    }
+
+    fn report_repeated_names(&self, draft: &mut Draft<'a>) {
         let fields = draft.layout.fields.iter().chain(&draft.layout.parts);
         let is_plain = fields
             .clone()

@@ -23,8 +23,8 @@ impl Layout {
                 Some(layout) => &layout.stored_name,
                 None => renames.stored_type(&self.names[*index]),
             },
-            Leaf::Opaque { name, stored_as } => {
-                stored_as.as_deref().unwrap_or_else(|| renames.stored_type(name))
+            Leaf::Opaque(opaque) => {
+                opaque.stored_as.as_deref().unwrap_or_else(|| renames.stored_type(&opaque.name))
             }
         }
     }
@@ -53,6 +53,7 @@ pub(crate) fn build_tables(schema: &Schema, layout: &Layout, settings: Settings<
     let (builder, (enums, shapes, declarator)) =
         (SdnaBuilder::new(settings.target.endian, &builtin), Default::default());
     let mut tables = Tables { schema, layout, settings, builder, enums, shapes, declarator };
+    tables.builder.reserve(layout.stored().map(|(_, placed)| placed.fields.len() + placed.parts.len()).sum());
     let mut owners = HashMap::with_capacity_and_hasher(layout.order.len(), Default::default());
     for (index, placed) in layout.stored() {
         let (entry, name, stored) =

@@ -1,6 +1,7 @@
 //! Reads headers of both languages into one [`Schema`].
 
 mod c;
+mod halves;
 pub(crate) mod rust;
 
 use std::path::{Path, PathBuf};
@@ -57,11 +58,32 @@ pub(crate) struct Scan<'a> {
     /// they are read only on a second pass, if the first met a name where it needed a number.
     pub reads_constants: bool,
     pub uses_constants: bool,
+    /// A `#pragma pack` is still in force at the end of a header.
+    pub has_packing: bool,
     /// So that a header is one file however it is reached.
     files: HashMap<PathBuf, FileId>,
 }
 
-impl Scan<'_> {
+impl<'a> Scan<'a> {
+    fn new(settings: Settings<'a>, sources: &'a mut Sources, faults: &'a mut Vec<Fault>) -> Self {
+        let (schema, namespaces, type_names, declarations, files) = Default::default();
+        Self {
+            sources,
+            faults,
+            schema,
+            settings,
+            rules: settings.rules,
+            platform: Platform::of(settings.target),
+            namespaces,
+            type_names,
+            declarations,
+            reads_constants: !settings.rules.is_blender(),
+            uses_constants: false,
+            has_packing: false,
+            files,
+        }
+    }
+
     pub fn load(&mut self, path: &Path) -> std::io::Result<FileId> {
         // Blender's rules follow no `#include`, so there a header has only one path.
         let real = if self.rules.is_blender() { None } else { path.canonicalize().ok() };
@@ -96,22 +118,6 @@ impl Scan<'_> {
         Ok(())
     }
 
-    /// A header that C code also includes opens its namespace inside `#ifdef __cplusplus`, which Blender's rules
-    /// drop. The C++ outputs must still name its structs with it.
-    fn restore_cxx_namespaces(&mut self) {
-        let is_scoped = |entry: &Struct| !entry.namespace.is_empty();
-        if !self.schema.structs.iter().any(is_scoped) {
-            return;
-        }
-        for entry in self.schema.structs.iter_mut().filter(|entry| !is_scoped(entry)) {
-            let before = &self.sources.file(entry.name.span.file).text[..entry.name.span.start as usize];
-            let opening = before.rsplit_once(" {\n#endif").and_then(|(head, _)| head.lines().next_back());
-            if let Some(name) = opening.and_then(|line| line.strip_prefix("namespace ")) {
-                entry.namespace = format!("{name}::");
-            }
-        }
-    }
-
     fn add_header(&mut self, entry: &Entry) -> Result<(), Fault> {
         let file = match &entry.text {
             Some(text) => self.sources.add(&entry.path, text),
@@ -131,27 +137,35 @@ impl Scan<'_> {
     }
 }
 
+/// A header that C code also includes opens its namespace inside `#ifdef __cplusplus`, which Blender's rules
+/// drop. The C++ outputs must still name its structs with it.
+fn restore_cxx_namespaces(schema: &mut Schema, sources: &Sources) {
+    let is_scoped = |entry: &Struct| !entry.namespace.is_empty();
+    if !schema.structs.iter().any(is_scoped) {
+        return;
+    }
+    for entry in schema.structs.iter_mut().filter(|entry| !is_scoped(entry)) {
+        let before = &sources.file(entry.name.span.file).text[..entry.name.span.start as usize];
+        let opening = before.rsplit_once(" {\n#endif").and_then(|(head, _)| head.lines().next_back());
+        if let Some(name) = opening.and_then(|line| line.strip_prefix("namespace ")) {
+            entry.namespace = format!("{name}::");
+        }
+    }
+}
+
 pub(crate) fn scan(
     entries: &[Entry],
     settings: Settings<'_>,
     sources: &mut Sources,
     faults: &mut Vec<Fault>,
 ) -> Schema {
-    let (schema, namespaces, type_names, declarations, files) = Default::default();
-    let mut scan = Scan {
-        sources,
-        faults,
-        schema,
-        settings,
-        rules: settings.rules,
-        platform: Platform::of(settings.target),
-        namespaces,
-        type_names,
-        declarations,
-        reads_constants: !settings.rules.is_blender(),
-        uses_constants: false,
-        files,
-    };
+    if settings.rules.is_blender()
+        && let Some(mut schema) = halves::scan(entries, settings, sources)
+    {
+        restore_cxx_namespaces(&mut schema, sources);
+        return schema;
+    }
+    let mut scan = Scan::new(settings, sources, faults);
     for entry in entries {
         let outcome = scan.add_header(entry);
         scan.faults.extend(outcome.err());
@@ -166,7 +180,7 @@ pub(crate) fn scan(
         outcome = scan.read_headers();
     }
     if scan.rules.is_blender() {
-        scan.restore_cxx_namespaces();
+        restore_cxx_namespaces(&mut scan.schema, scan.sources);
     }
     match outcome {
         Ok(()) => scan.schema,

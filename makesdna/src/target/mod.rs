@@ -98,6 +98,11 @@ impl Target {
         words.iter().any(|word| self.triple.contains(word))
     }
 
+    /// The first word of its triple.
+    fn architecture(&self) -> &str {
+        self.triple.split('-').next().unwrap_or_default()
+    }
+
     pub(crate) fn triple(&self) -> &str {
         &self.triple
     }

@@ -37,7 +37,7 @@ fn beside_blender(ours: &Path, peer: &Path, tree: &Path, folder: &Path) {
         31,
         [("makesdna", &mut || generate(ours)), ("Blender's generator", &mut || generate(peer))],
     );
-    at_most("time over Blender's", ours / peer, 1.0 / 8.0);
+    at_most("time over Blender's", ours / peer, 1.0 / 12.0);
 }
 
 /// Structs of ten members, each with a pointer to the next.

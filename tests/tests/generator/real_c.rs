@@ -193,9 +193,12 @@ fn a_written_c_header_keeps_enums_and_defaults_and_compiles() {
     assert!(!again.schema().enums().is_empty());
     fs::write(folder.path().join("a.h"), written).unwrap();
     makesdna_tests::outside::succeed(
-        makesdna_tests::outside::c_compiler()
-            .current_dir(folder.path())
-            .args(["-std=c11", "-pedantic-errors", "-c", "a.h"]),
+        makesdna_tests::outside::c_compiler().current_dir(folder.path()).args([
+            "-std=c11",
+            "-pedantic-errors",
+            "-c",
+            "a.h",
+        ]),
     );
     assert!(dna.catalog().headers(Language::Rust, &["Flags"]).unwrap_err().to_string().contains("--lang c"));
 }

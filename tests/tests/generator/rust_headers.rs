@@ -1,9 +1,12 @@
 //! Rust as people write it. The layouts are those of the compiler that builds this test.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::mem::offset_of;
+use std::process::Command;
 
 use makesdna::Builder;
+use makesdna_tests::outside::succeed;
 
 use crate::{builder, members};
 
@@ -59,6 +62,33 @@ fn cfg_follows_the_target_and_the_features() {
             .load()
             .unwrap();
         assert_eq!(members(dna.schema(), "A"), format!("uchar always; uchar {expected}; uchar net"));
+    }
+}
+
+#[test]
+fn the_options_of_a_target_are_those_of_rustc() {
+    let triples = "x86_64-unknown-linux-gnu x86_64-unknown-linux-gnux32 i686-unknown-linux-musl x86_64-pc-windows-msvc \
+        i686-pc-windows-gnu aarch64-pc-windows-gnullvm aarch64-apple-darwin aarch64-apple-ios aarch64-linux-android \
+        armv7-linux-androideabi armv7-unknown-linux-gnueabihf thumbv7em-none-eabihf riscv32imac-unknown-none-elf \
+        riscv64gc-unknown-linux-gnu powerpc64le-unknown-linux-gnu s390x-unknown-linux-gnu x86_64-unknown-freebsd \
+        wasm32-unknown-unknown wasm32-wasip1 wasm32-unknown-emscripten x86_64-unknown-uefi sparcv9-sun-solaris";
+    let of_flags = ["debug_assertions", "panic", "target_abi", "target_feature", "target_has_atomic"];
+    let options_of = |triple| {
+        let printed = succeed(Command::new("rustc").args(["--print", "cfg", "--target", triple]));
+        let lines = printed.lines().filter(|line| !of_flags.iter().any(|name| line.starts_with(name)));
+        (triple, lines.map(String::from).collect::<BTreeSet<_>>())
+    };
+    let targets: Vec<_> = triples.split_whitespace().map(options_of).collect();
+    let all: BTreeSet<_> = targets.iter().flat_map(|target| &target.1).collect();
+    let fields: String =
+        all.iter().enumerate().map(|(index, option)| format!("#[cfg({option})] m{index}: u8,")).collect();
+    for (triple, expected) in &targets {
+        let builder = Builder::new().target(triple.parse().unwrap()).strict(true);
+        let dna = builder.header_text("a.rs", format!("#[repr(C)] struct A {{ {fields} }}")).load().unwrap();
+        let entry = dna.schema().require_struct("A").unwrap();
+        let found =
+            all.iter().enumerate().filter(|(index, _)| entry.find_member(&format!("m{index}")).is_some());
+        assert_eq!(&found.map(|(_, &option)| option.clone()).collect::<BTreeSet<_>>(), expected, "{triple}");
     }
 }
 

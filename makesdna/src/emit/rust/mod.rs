@@ -91,10 +91,10 @@ impl<'a> Emitter<'a> {
         let enums = layout.enum_names.iter().map(|name| declare(name)).collect();
         let mut opaque = BTreeMap::new();
         for leaf in members {
-            if let Leaf::Opaque { name, .. } = leaf
-                && !name.is_empty()
+            if let Leaf::Opaque(ty) = leaf
+                && !ty.name.is_empty()
             {
-                opaque.entry(&**name).or_insert_with(|| declare(name));
+                opaque.entry(ty.name.as_str()).or_insert_with(|| declare(&ty.name));
             }
         }
         Self { dna, structs, enums, opaque, taken }

@@ -165,17 +165,10 @@ impl Emitter<'_> {
         out: &mut String,
     ) -> Result {
         let name = &self.structs[index];
-        writeln!(out, "    const _: () = {{")?;
-        writeln!(
-            out,
-            "        assert!(::core::mem::size_of::<{name}>() == {}, \"size of {name}\");",
-            layout.size
-        )?;
+        writeln!(out, "    const _: () = {{\n        use ::core::mem::{{offset_of, size_of}};")?;
+        writeln!(out, "        assert!(size_of::<{name}>() == {});", layout.size)?;
         for Spelled { field: Field { offset, .. }, name: member, .. } in fields {
-            writeln!(
-                out,
-                "        assert!(::core::mem::offset_of!({name}, {member}) == {offset}, \"offset of {name}.{member}\");"
-            )?;
+            writeln!(out, "        assert!(offset_of!({name}, {member}) == {offset});")?;
         }
         writeln!(out, "    }};")
     }

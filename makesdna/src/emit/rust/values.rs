@@ -44,7 +44,7 @@ impl Emitter<'_> {
             (None, Leaf::Struct(index)) => {
                 Some(&*self.structs[*index]).filter(|name| !name.is_empty()).unwrap_or(VOID).into()
             }
-            (None, Leaf::Opaque { name, .. }) => self.opaque.get(&**name).map_or(VOID, String::as_str).into(),
+            (None, Leaf::Opaque(ty)) => self.opaque.get(ty.name.as_str()).map_or(VOID, String::as_str).into(),
         }
     }
 
@@ -94,7 +94,7 @@ impl Emitter<'_> {
                         .join(", ")
                 )
             }
-            (Some(_), _) | (None, Leaf::Void | Leaf::Opaque { .. }) => "::dna_runtime::Ptr::NULL".into(),
+            (Some(_), _) | (None, Leaf::Void | Leaf::Opaque(_)) => "::dna_runtime::Ptr::NULL".into(),
             (None, Leaf::Primitive(primitive)) => literal(primitive.read(bytes, endian), *primitive),
             (None, Leaf::Bool) if bytes[0] == 0 => "::dna_runtime::Bool::FALSE".into(),
             (None, Leaf::Bool) => "::dna_runtime::Bool::TRUE".into(),

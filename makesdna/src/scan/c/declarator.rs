@@ -13,7 +13,9 @@ pub(super) struct Declarator<'s> {
 
 impl Declarator<'_> {
     pub fn apply(mut self, base: &Type) -> Type {
-        self.layers.extend(base.layers.iter().cloned());
+        if !base.layers.is_empty() {
+            self.layers.extend_from_slice(&base.layers);
+        }
         Type { base: base.base.clone(), layers: self.layers, span: base.span }
     }
 

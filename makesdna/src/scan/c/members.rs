@@ -149,12 +149,7 @@ impl Parser<'_, '_, '_> {
             if self.is("::") && self.ahead(1).text == "*" {
                 return Err(member_pointer(first.span.to(self.ahead(1).span)));
             }
-            let mut member = self.data_member(&base, declarator, attributes)?;
-            member.continues = entry.members.len() > count;
-            if member.default.is_some() {
-                entry.tail = Tail::Reused;
-            }
-            entry.members.push(member);
+            self.data_member(entry, &base, declarator, attributes, entry.members.len() > count)?;
             if self.is(",") || !own_spans.is_empty() {
                 own_spans.push(start.to(self.peek().span));
             }
@@ -167,7 +162,9 @@ impl Parser<'_, '_, '_> {
         let (all, mut own_spans) = (first.span.to(self.previous().span), own_spans.into_iter());
         for member in &mut entry.members[count..] {
             member.doc = own_spans.next().map_or(Doc::Comment(all), |own| Doc::Shared { own, all });
-            member.stored_as = self.stored_as(&member.doc);
+            if let stored_as @ Some(_) = self.stored_as(&member.doc) {
+                member.rare.get_or_insert_default().stored_as = stored_as;
+            }
         }
         Ok(())
     }
@@ -206,10 +203,12 @@ impl Parser<'_, '_, '_> {
     /// From the end of a declarator to the end of its width and its default.
     fn data_member(
         &mut self,
+        entry: &mut Struct,
         base: &Type,
         declarator: Declarator<'_>,
         mut attributes: Attributes,
-    ) -> Parse<Member> {
+        continues: bool,
+    ) -> Parse<()> {
         let name = match declarator.name {
             Some(name) => name.name(),
             None if self.is(":") => Name { text: String::new(), span: self.peek().span },
@@ -227,11 +226,15 @@ impl Parser<'_, '_, '_> {
             (effects, width) => {
                 let mut effects = effects.unwrap_or_default();
                 let ty = declarator.apply(&effects.adjust(base));
-                (ty, Some(Box::new(Rare { width, placement: effects.placement, helpers: Vec::new() })))
+                (ty, Some(Box::new(Rare { width, placement: effects.placement, ..Rare::default() })))
             }
         };
         let default = self.member_default(&base.base).map(Box::new);
-        Ok(Member { default, rare, split, ..Member::new(name, Role::Plain, ty) })
+        if default.is_some() {
+            entry.tail = Tail::Reused;
+        }
+        entry.members.push(Member { default, rare, split, continues, ..Member::new(name, Role::Plain, ty) });
+        Ok(())
     }
 
     fn member_default(&mut self, base: &Base) -> Option<Expr> {

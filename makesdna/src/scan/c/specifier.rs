@@ -10,6 +10,7 @@ use crate::expr::{Adjustment, Base, Language, Layer, Path, PathKind, Type};
 use crate::lexer::Kind;
 use crate::target::SystemNumber;
 
+#[inline]
 fn is_arithmetic(word: &str) -> bool {
     match word.strip_prefix("__") {
         Some(rest) => matches!(rest, "signed" | "signed__" | "int8" | "int16" | "int32" | "int64" | "int128"),
@@ -38,7 +39,7 @@ impl Parser<'_, '_, '_> {
     }
 
     pub fn path(&self, text: String, kind: PathKind) -> Path {
-        Path { text, scope: self.scope, kind }
+        Path { text, scope: if self.is_blender() { crate::expr::ScopeId::GLOBAL } else { self.scope }, kind }
     }
 
     pub fn specifier(&mut self, attributes: &mut Attributes) -> Parse<Type> {

@@ -237,11 +237,11 @@ impl Items<'_> {
         let helpers: Vec<_> =
             unknown.into_iter().filter(|_| owner.has_own_derive).map(|helper| helper.text).collect();
         Member {
-            stored_as,
             doc,
             required: !(owner.optional || optional || skip || default.is_some()),
             default: default.map(Box::new),
-            rare: (!helpers.is_empty()).then(|| Box::new(Rare { helpers, ..Rare::default() })),
+            rare: (!helpers.is_empty() || stored_as.is_some())
+                .then(|| Box::new(Rare { stored_as, helpers, ..Rare::default() })),
             skipped: skip,
             ..Member::new(name, Role::Plain, ty)
         }

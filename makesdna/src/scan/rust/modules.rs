@@ -174,7 +174,9 @@ impl Modules {
                 }
             }
             let root = crate_roots(&scan.sources.file(header).path).next();
-            if let Some((root, &scope)) = root.and_then(|root| Some((root.clone(), self.0.get(&scan.load(&root).ok()?)?))) {
+            if let Some((root, &scope)) =
+                root.and_then(|root| Some((root.clone(), self.0.get(&scan.load(&root).ok()?)?)))
+            {
                 self.adopt(header, root.parent().unwrap_or(&root), scope, scan);
             }
         }
@@ -184,13 +186,23 @@ impl Modules {
     fn adopt(&self, header: FileId, source: &Path, root: ScopeId, scan: &mut Scan<'_>) {
         let (own, schema) = (self.0[&header], &mut scan.schema);
         let path = std::path::absolute(&scan.sources.file(header).path).unwrap_or_default();
-        if schema.outwards(own).any(|outer| outer == root) || matches!(&*schema.scope(own).name, "lib" | "main") {
+        if schema.outwards(own).any(|outer| outer == root)
+            || matches!(&*schema.scope(own).name, "lib" | "main")
+        {
             return;
         }
-        let folders = path.ancestors().nth(1 + usize::from(path.ends_with("mod.rs"))).and_then(|folder| folder.strip_prefix(source).ok());
+        let folders = path
+            .ancestors()
+            .nth(1 + usize::from(path.ends_with("mod.rs")))
+            .and_then(|folder| folder.strip_prefix(source).ok());
         let parent = folders.into_iter().flatten().fold(root, |parent, name| {
-            let known = schema.scopes.iter().position(|scope| scope.parent == Some(parent) && scope.kind != ScopeKind::Impl && *name == *scope.name);
-            known.map_or_else(|| schema.add_scope(name.to_string_lossy().into(), Some(parent), ScopeKind::Module), |at| ScopeId(at as u32))
+            let known = schema.scopes.iter().position(|scope| {
+                scope.parent == Some(parent) && scope.kind != ScopeKind::Impl && *name == *scope.name
+            });
+            known.map_or_else(
+                || schema.add_scope(name.to_string_lossy().into(), Some(parent), ScopeKind::Module),
+                |at| ScopeId(at as u32),
+            )
         });
         if schema.scope(own).parent.is_none() && schema.outwards(parent).all(|outer| outer != own) {
             schema.scopes[own.index()].parent = Some(parent);
@@ -208,11 +220,17 @@ impl Modules {
             !["mod", "lib", "main"].iter().any(|name| path.file_stem().is_some_and(|stem| stem == *name));
         let folders = has_folder.then(|| path.with_extension("")).into_iter().chain([base.clone()]).collect();
         let mut place = Place { file: File { id, offset: 0, scope }, folders, base };
+        // Growing by doubling would leave as much again behind.
+        scan.schema.structs.reserve(text.matches("#[repr(").count() + 1);
         while let Some((tokens, end)) = place.file.next_piece(&text) {
             if !self.items(tokens, &place, scan) {
                 return;
             }
             place.file.offset = end;
+            // The record of where tokens were is ten times the text. No walk is going on around a listed header.
+            if scan.schema.scope(scope).kind == ScopeKind::Header {
+                proc_macro2::extra::invalidate_current_thread_spans();
+            }
         }
         match text[place.file.offset..].parse() {
             Ok(tokens) => _ = self.items(tokens, &place, scan),

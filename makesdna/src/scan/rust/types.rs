@@ -59,7 +59,9 @@ impl File {
                 "a trait object has no fixed size, and a pointer to it holds a second address",
                 "use an enum that says which type is meant, and a `Ptr`",
             ),
-            syn::Type::Macro(_) => Type::unstorable(self.span(ty), "a macro is not expanded", "write the type out"),
+            syn::Type::Macro(_) => {
+                Type::unstorable(self.span(ty), "a macro is not expanded", "write the type out")
+            }
             syn::Type::Tuple(_) => Type::unstorable(
                 self.span(ty),
                 "a tuple has no fixed layout",
@@ -98,7 +100,9 @@ impl File {
                 (Type::plain(Base::Primitive(Primitive::Char), span), PointerKind::Text)
             }
             _ => {
-                let arguments: Vec<_> = arguments.args.iter().filter_map(argument).collect();
+                let mut all = Vec::with_capacity(arguments.args.len());
+                all.extend(arguments.args.iter().filter_map(argument));
+                let arguments = all;
                 return Type::plain(
                     if arguments.is_empty() {
                         Base::Named(path)

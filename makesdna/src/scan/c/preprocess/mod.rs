@@ -96,6 +96,7 @@ impl<'s> Preprocessor<'s> {
             self.file(Found { file, folder: None }, scan, out);
         }
         self.doubt_packing(None, out.len());
+        scan.has_packing |= self.packing.is_in_use();
         Ok(())
     }
 

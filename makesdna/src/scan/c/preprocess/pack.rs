@@ -19,6 +19,10 @@ pub(super) struct Packing<'s> {
 }
 
 impl<'s> Packing<'s> {
+    pub fn is_in_use(&self) -> bool {
+        self.current != 0 || !self.stack.is_empty()
+    }
+
     pub fn push(&mut self, label: Option<&'s str>) {
         self.stack.push((self.current, label));
     }
