@@ -18,12 +18,25 @@ unsafe impl Zeroable for Bool {}
 // SAFETY: as above.
 unsafe impl Pod for Bool {}
 
-/// Implements `Pod` for a generated type, given the types of all its fields.
+/// Implements `Pod` for a generated type, given the types of all its fields, and checks their offsets.
 ///
 /// A macro, so that crates with `#![forbid(unsafe_code)]` can include generated code.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __pod {
+    ($name:ident: $size:literal { $($field:tt: $ty:ty = $offset:literal),* $(,)? }) => {
+        $crate::__pod!($name { $($field: $ty),* });
+        const _: () = {
+            ::core::assert!(
+                ::core::mem::size_of::<$name>() == $size,
+                ::core::concat!("size of ", ::core::stringify!($name)),
+            );
+            $(::core::assert!(
+                ::core::mem::offset_of!($name, $field) == $offset,
+                ::core::concat!("offset of ", ::core::stringify!($name), ".", ::core::stringify!($field)),
+            );)*
+        };
+    };
     ($name:ident { $($field:tt: $ty:ty),* $(,)? }) => {
         const _: () = {
             const fn is_pod<T: $crate::bytemuck::Pod>() {}

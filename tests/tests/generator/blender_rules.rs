@@ -157,3 +157,30 @@ fn from_5_3_the_defaults_have_a_pointer_to_each_member() {
     assert!(defaults("5.3").contains("DNA_member_default_table[] = {\n  members_of_A,\n  members_of_B,\n}"));
     assert!(!defaults("5.2").contains("DNA_member_default_table"));
 }
+
+/// A long list is read in two halves at once, unless the second needs something from the first.
+#[test]
+fn many_headers_give_what_one_with_all_their_text_gives() {
+    for (first, last) in [
+        ("", "int last;"),
+        ("#define LEN 8\n", "char last[LEN];"),
+        ("enum Kind : short { A };\n", "Kind last[2];"),
+        ("#pragma pack(1)\n", "int last;"),
+        ("namespace a { struct Inner { int i; }; }\n", "a::Inner *last;"),
+    ] {
+        let text = |index: usize| match index {
+            0 => format!("{first}struct S0 {{ void *p; }};\n"),
+            39 => format!("struct S39 {{ {last} }};\n"),
+            _ => format!(
+                "namespace n {{ struct S{index} {{ struct S{} before; struct S39 *end; }}; }}\n",
+                index - 1
+            ),
+        };
+        let start = || builder().blender("5.3".parse().unwrap());
+        let apart = (0..40).fold(start(), |all, index| all.header_text(format!("{index}.h"), text(index)));
+        let together = start().header_text("all.h", (0..40).map(text).collect::<String>());
+        assert!(apart.load().unwrap().schema() == together.load().unwrap().schema(), "{first}");
+        let error = apart.header_text("bad.h", "\nstruct Bad { Unknown u; };").load().unwrap_err();
+        assert!(error.to_string().contains("bad.h:2:14"), "{error}");
+    }
+}

@@ -3,6 +3,7 @@
 use std::fs;
 
 use makesdna::{Builder, Dna, Language, Output};
+use makesdna_tests::outside::{c_compiler, succeed};
 
 use crate::builder;
 
@@ -192,14 +193,8 @@ fn a_written_c_header_keeps_enums_and_defaults_and_compiles() {
     }
     assert!(!again.schema().enums().is_empty());
     fs::write(folder.path().join("a.h"), written).unwrap();
-    makesdna_tests::outside::succeed(
-        makesdna_tests::outside::c_compiler().current_dir(folder.path()).args([
-            "-std=c11",
-            "-pedantic-errors",
-            "-c",
-            "a.h",
-        ]),
-    );
+    fs::write(folder.path().join("a.c"), "#include \"a.h\"\n").unwrap();
+    succeed(c_compiler().current_dir(folder.path()).args(["-std=c11", "-Werror", "-c", "a.c"]));
     assert!(dna.catalog().headers(Language::Rust, &["Flags"]).unwrap_err().to_string().contains("--lang c"));
 }
 

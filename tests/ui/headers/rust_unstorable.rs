@@ -27,7 +27,7 @@ pub union Either {
 }
 
 #[cfg(unix)]
-#[serde(tag = "kind")]
+#[derive(Debug)]
 #[repr(u8)]
 pub enum Kind {
     First,

@@ -55,7 +55,6 @@ impl Emitter<'_> {
         _ = self.declaration(index, fields, repr, out);
         _ = self.methods(index, id, if matches!(repr, Repr::Packed(_)) { fields } else { &[] }, parts, out);
         _ = self.traits(index, layout, id, &all, repr, out);
-        _ = self.assertions(index, layout, fields, out);
     }
 
     fn declaration(&self, index: usize, fields: &[Spelled<'_>], repr: Repr, out: &mut String) -> Result {
@@ -114,7 +113,7 @@ impl Emitter<'_> {
     }}
     impl ::core::fmt::Debug for {name} {{
         fn fmt(&self, formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {{
-            let mut formatter = formatter.debug_struct({text:?});",
+            let mut fields = formatter.debug_struct({text:?});",
             self.struct_value(layout, fields)
         )?;
         let is_shown = |member: &&Spelled<'_>| {
@@ -126,18 +125,18 @@ impl Emitter<'_> {
             let (label, name) = (member.bare_name(), &member.name);
             match repr {
                 _ if member.field.bits.is_some() || member.field.role == FieldRole::Arm => {
-                    writeln!(out, "            formatter.field(\"{label}\", &Self::{name}(self));")
+                    writeln!(out, "            fields.field(\"{label}\", &Self::{name}(self));")
                 }
                 // A packed member cannot be borrowed, so braces copy it first.
                 Repr::Packed(_) => {
-                    writeln!(out, "            formatter.field(\"{label}\", &{{ self.{name} }});")
+                    writeln!(out, "            fields.field(\"{label}\", &{{ self.{name} }});")
                 }
-                _ => writeln!(out, "            formatter.field(\"{label}\", &self.{name});"),
+                _ => writeln!(out, "            fields.field(\"{label}\", &self.{name});"),
             }?;
         }
         writeln!(
             out,
-            "            formatter.finish()
+            "            fields.finish()
         }}
     }}
     impl ::dna_runtime::Element for {name} {{
@@ -152,25 +151,15 @@ impl Emitter<'_> {
         if text == "ListBase" {
             writeln!(out, "    impl ::dna_runtime::ListHead for {name} {{}}")?;
         }
-        writeln!(out, "    ::dna_runtime::__pod!({name} {{")?;
-        fields.iter().try_for_each(|Spelled { name, ty, .. }| writeln!(out, "        {name}: {ty},"))?;
-        writeln!(out, "    }});")
-    }
-
-    fn assertions(
-        &self,
-        index: usize,
-        layout: &StructLayout,
-        fields: &[Spelled<'_>],
-        out: &mut String,
-    ) -> Result {
-        let name = &self.structs[index];
-        writeln!(out, "    const _: () = {{\n        use ::core::mem::{{offset_of, size_of}};")?;
-        writeln!(out, "        assert!(size_of::<{name}>() == {});", layout.size)?;
-        for Spelled { field: Field { offset, .. }, name: member, .. } in fields {
-            writeln!(out, "        assert!(offset_of!({name}, {member}) == {offset});")?;
+        writeln!(
+            out,
+            "    // Checks the size and each offset.\n    ::dna_runtime::__pod!({name}: {} {{",
+            layout.size
+        )?;
+        for Spelled { field, name, ty } in fields {
+            writeln!(out, "        {name}: {ty} = {},", field.offset)?;
         }
-        writeln!(out, "    }};")
+        writeln!(out, "    }});")
     }
 
     fn field_type(&self, field: &Field) -> String {
