@@ -24,6 +24,8 @@ pub(crate) struct Schema {
     pub opaque: Vec<Opaque>,
     /// The included headers that were not read, and that are no part of the C standard.
     pub unread: Vec<Name>,
+    /// Enum items that a macro of the same name gives another value.
+    pub redefined: HashSet<String>,
     /// What is wrong with declarations that no struct may need.
     pub faults: Vec<Fault>,
     /// For the trace: each thing that was not stored, and why.
@@ -117,6 +119,8 @@ pub(crate) struct Struct {
     /// Whether it says to place bit-fields as Microsoft does.
     pub microsoft_bits: Option<bool>,
     pub tail: Tail,
+    /// Whether C++ hides some of its members.
+    pub has_private: bool,
     pub derives: Vec<String>,
     /// The attributes that its derives read.
     pub helpers: Vec<String>,
@@ -322,6 +326,7 @@ impl Reason {
 impl Default for Schema {
     fn default() -> Self {
         Self {
+            redefined: HashSet::default(),
             headers: Vec::new(),
             listed: HashMap::default(),
             distant: HashSet::default(),

@@ -127,6 +127,7 @@ impl Builder {
     }
 
     /// Makes a `cfg` option of Rust headers hold: `NAME`, or `NAME="VALUE"` such as `feature="net"`.
+    /// `not(NAME)` says that one does not.
     ///
     /// In a build script, those of the crate that is being built hold already.
     pub fn cfg(mut self, option: &str) -> Self {

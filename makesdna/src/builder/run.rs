@@ -69,6 +69,10 @@ impl Builder {
         let rules = self.blender.map(Release::of).or(inputs.release).map_or(Rules::Native, Rules::Blender);
         let portability =
             if self.strict || rules.is_blender() { Portability::Every } else { Portability::ThisTarget };
+        let mut cfg = cfg.clone();
+        cfg.has_default_features = !self.is_under_cargo()
+            && inputs.entries.iter().any(|entry| scan::has_default_features(&entry.path));
+        let cfg = &cfg;
         let (defines, include_dirs, system_includes) =
             (&self.defines, &self.include_dirs, self.system_includes);
         let reading =

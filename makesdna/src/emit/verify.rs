@@ -255,6 +255,9 @@ impl Writer<'_> {
                     .member
                     .map(|id| self.dna.schema.member(id))
                     .filter(|member| member.role == Role::Plain);
+                let is_hidden =
+                    field.member.is_some_and(|id| self.dna.schema.structs[id.owner as usize].has_private);
+                let member = member.filter(|_| !is_hidden);
                 let Some(name) = member.map(|member| &member.name.text) else { continue };
                 let renamed = (entry.syntax == Syntax::Rust).then(|| c_name(name));
                 self.out.extend([&opening, renamed.as_ref().unwrap_or(name)].map(String::as_str));

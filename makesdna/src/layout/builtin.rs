@@ -119,6 +119,13 @@ impl Resolver<'_> {
         let is_wide_unix = self.platform.is_unix() && self.platform.long() == Primitive::I64;
         match name {
             "bool" => Some(Ok(Leaf::Bool.into())),
+            "__builtin_va_list" | "va_list" => {
+                let fault = Fault::new(span, "a `va_list` means something only during a call");
+                Some(self.unstorable(
+                    fault.help("point to it instead, or choose other structs with `--struct`"),
+                    usage,
+                ))
+            }
             "time_t" | "off_t" if is_wide_unix => Some(self.system_number(SystemNumber::Long, usage, span)),
             "time_t" if self.platform.system == System::Msvc => Some(Ok(Primitive::I64.into())),
             _ if matches!(name, "time_t" | "off_t")

@@ -248,10 +248,16 @@ impl<'a> Names<'a> {
 
     /// Whether generated code gives the bare name to this value: a Rust constant, or else the first global one.
     pub fn is_exported(&self, value: Meaning) -> bool {
-        let rivals: Vec<_> = self.all(&self.declaration(value).0.text, Wanted::Value).collect();
+        let name = &self.declaration(value).0;
+        if self.schema.redefined.contains(&name.text) && !self.schema.is_rust(name.span) {
+            return false;
+        }
+        let rivals: Vec<_> = self.all(&name.text, Wanted::Value).collect();
         let kind = |&rival: &Meaning| self.schema.scope(self.declaration(rival).1).kind;
         let in_rust = rivals.iter().find(|rival| kind(rival) == ScopeKind::Header);
-        let chosen = in_rust.or_else(|| rivals.iter().find(|rival| kind(rival) == ScopeKind::Global));
+        // A macro hides an enum item of its name.
+        let globals = rivals.iter().filter(|rival| kind(rival) == ScopeKind::Global);
+        let chosen = in_rust.or_else(|| globals.min_by_key(|rival| matches!(rival, Meaning::Item(..))));
         rivals == [value]
             || chosen == Some(&value)
             || matches!(value, Meaning::Item(index, _) if self.schema.enums[index].scoped)

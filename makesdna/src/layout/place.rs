@@ -215,6 +215,17 @@ impl<'a> Resolver<'a> {
         let layout = &mut draft.layout;
         (layout.depth, layout.tail) = (layout.depth.max(measure.depth + 1), layout.tail.max(measure.tail));
         let stored_name = self.stored_name(draft, member);
+        if passes_for_padding(&stored_name) && !self.settings.rules.is_blender() {
+            let fault = Fault::new(
+                member.name.span,
+                format!("`{stored_name}` counts as padding, so it is saved as zero"),
+            );
+            self.faults.push(
+                fault
+                    .help("if it holds data, give it a `stored_as` name that does not start with `_pad`")
+                    .warning(),
+            );
+        }
         let mut field = Field {
             member: Some(id),
             role: FieldRole::Own,
@@ -463,4 +474,14 @@ pub(super) fn too_deep(span: Span) -> Fault {
     Fault::new(span, format!("structs are embedded over {MAX_NESTING} deep"))
         .help("make one of them a pointer")
         .shared()
+}
+
+/// A name such as `_paddle` or `_padding_mode`, which only starts as those of padding do.
+fn passes_for_padding(name: &str) -> bool {
+    match name.strip_prefix("_padding") {
+        Some(rest) => rest.contains(char::is_alphabetic),
+        None => name
+            .strip_prefix("_pad")
+            .is_some_and(|rest| rest.len() > 1 && rest.starts_with(char::is_alphabetic)),
+    }
 }

@@ -13,6 +13,7 @@ use crate::expr::{
 };
 use crate::rules::Rules;
 use crate::scan::READ_IT;
+use crate::scan::rust::CFG_IS_OFF;
 use crate::schema::{EnumStorage, Reason};
 use crate::source::Span;
 use crate::target::{Family, Representation, SystemNumber};
@@ -423,7 +424,12 @@ impl Resolver<'_> {
     }
 
     fn unknown_type(&self, name: &str, Mention { path, span, .. }: Mention<'_>) -> Fault {
+        let is_switched_off =
+            |&(place, why): &(Span, &str)| why == CFG_IS_OFF && self.sources.text(place) == name;
         let (builtin, fix) = match (path.kind, self.schema.unread.last()) {
+            (PathKind::Rust, _) if !self.quiet && self.schema.passed_over.iter().any(is_switched_off) => {
+                ("", "it is declared under a `cfg` that does not hold: see `--cfg` and `--features`".into())
+            }
             (PathKind::Rust, _) if name.contains("::") && !is_of_this_crate(name) => (
                 "",
                 "it is declared in no header: declare a struct with the same layout, and use that here"

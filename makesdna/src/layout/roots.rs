@@ -115,7 +115,8 @@ impl Resolver<'_> {
         let other = schema
             .structs
             .iter()
-            .find(|entry| entry.naming != Naming::Anonymous && entry.name.text != "ListBase");
+            .filter(|entry| entry.naming != Naming::Anonymous && entry.name.text != "ListBase")
+            .min_by_key(|entry| entry.name.text.starts_with('_'));
         let (span, help) = match (unfixed, other) {
             (Some(entry), _) => {
                 (Some(entry.name.span), "add `#[repr(C)]` to each struct that is to be stored".into())
@@ -130,6 +131,14 @@ impl Resolver<'_> {
             (_, Some(entry)) => (
                 Some(entry.name.span),
                 "a generic struct is stored once a member or an alias gives it arguments".into(),
+            ),
+            _ if !schema.unread.is_empty() => (
+                None,
+                format!(
+                    "{} was not read, and may be needed: {}",
+                    schema.unread[0].text,
+                    crate::scan::READ_IT
+                ),
             ),
             _ => (None, "name a header that defines one; `--debug 4` shows what was passed over".into()),
         };

@@ -15,7 +15,7 @@ use crate::schema::{Doc, Header, Schema, Struct, Syntax};
 use crate::source::{FileId, Sources, Span};
 use crate::target::{Cfg, Platform, Target};
 pub(crate) use c::{READ_IT, compiler_variables};
-pub(crate) use rust::crate_roots;
+pub(crate) use rust::{crate_roots, has_default_features};
 
 /// The name of the text that holds `ListBase`.
 const BUILT_IN: &str = "<built-in>";
@@ -60,6 +60,8 @@ pub(crate) struct Scan<'a> {
     pub uses_constants: bool,
     /// A `#pragma pack` is still in force at the end of a header.
     pub has_packing: bool,
+    /// Listed `.h` files that only a C++ compiler takes. They are read again as C++.
+    pub found_cxx: Vec<FileId>,
     /// So that a header is one file however it is reached.
     files: HashMap<PathBuf, FileId>,
 }
@@ -80,6 +82,7 @@ impl<'a> Scan<'a> {
             reads_constants: !settings.rules.is_blender(),
             uses_constants: false,
             has_packing: false,
+            found_cxx: Vec::new(),
             files,
         }
     }
@@ -172,7 +175,11 @@ pub(crate) fn scan(
     }
     let (listed, earlier_faults) = (scan.schema.listed.clone(), scan.faults.len());
     let mut outcome = scan.read_headers();
-    if scan.uses_constants && !scan.reads_constants {
+    if (scan.uses_constants && !scan.reads_constants) || !scan.found_cxx.is_empty() {
+        for header in scan.schema.headers.iter_mut().filter(|header| scan.found_cxx.contains(&header.file)) {
+            header.syntax = Syntax::Cxx;
+        }
+        (scan.type_names, scan.declarations) = Default::default();
         scan.schema =
             Schema { headers: std::mem::take(&mut scan.schema.headers), listed, ..Schema::default() };
         scan.faults.truncate(earlier_faults);

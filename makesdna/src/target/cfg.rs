@@ -16,12 +16,14 @@ const ON_REQUEST: &str =
 const OPERATING_SYSTEMS: [(&str, &str); 4] =
     [("android", "android"), ("darwin", "macos"), ("mingw", "windows"), ("wasi", "wasi")];
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Cfg {
     /// An option without a value has an empty one.
     options: Vec<(String, String)>,
     /// Cargo tells of every option that holds.
     is_complete: bool,
+    /// The crate turns features on by default, and nothing says which.
+    pub has_default_features: bool,
 }
 
 fn is_among(names: &str, name: &str) -> bool {
@@ -31,7 +33,7 @@ fn is_among(names: &str, name: &str) -> bool {
 impl Cfg {
     /// The options of the crate whose build script is running.
     pub fn from_cargo() -> Self {
-        let mut cfg = Self { options: Vec::new(), is_complete: true };
+        let mut cfg = Self { is_complete: true, ..Self::default() };
         for (variable, values) in env::vars_os() {
             let name = variable.to_str().and_then(|variable| variable.strip_prefix("CARGO_CFG_"));
             if let (Some(name), Some(values)) = (name, values.to_str()) {
@@ -41,7 +43,11 @@ impl Cfg {
         cfg
     }
 
+    /// `not(name)` says that the option is unset.
     pub fn set(&mut self, name: &str, value: &str) {
+        // No `cfg` can test for a NUL by accident.
+        let unset = name.strip_prefix("not(").and_then(|name| name.strip_suffix(')'));
+        let (name, value) = unset.map_or((name, value), |name| (name.trim(), "\0"));
         self.options.push((name.into(), value.into()));
     }
 
@@ -75,7 +81,7 @@ impl Cfg {
         let is_known = self.is_complete
             || values.peek().is_some()
             || is_among(OF_TRIPLE, name)
-            || is_among(ON_REQUEST, name);
+            || (is_among(ON_REQUEST, name) && !(name == "feature" && self.has_default_features));
         is_known.then(|| values.any(|known| known == value))
     }
 }

@@ -35,6 +35,8 @@ fn a_guess_of_the_preprocessor_follows_what_it_decided() {
             "`BIG`",
             "#ifdef BIG\ntypedef double real;\n#else\ntypedef float real;\n#endif\nstruct A { real a; };",
         ),
+        (2, "`PACKED`", "#ifndef PACKED\n#define PACKED\n#endif\nstruct A { int a; } PACKED;"),
+        (2, "`PACKED`", "#ifndef PACKED\n#define PACKED\n#endif\nstruct A { PACKED int a; };"),
         (2, "`TIGHT`", "#ifdef TIGHT\n#pragma pack(1)\n#endif\nstruct A { int a; };"),
         (
             2,
@@ -123,4 +125,26 @@ fn one_cause_gives_one_error() {
         ["unknown type `handle`", "unknown constant `LEN`"]
     );
     assert!(error.to_string().contains("<vendor.h> was not read"), "{error}");
+}
+
+#[test]
+fn an_option_that_only_the_build_knows_can_be_settled_either_way() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("src/lib.rs");
+    std::fs::create_dir(folder.path().join("src")).unwrap();
+    std::fs::write(folder.path().join("Cargo.toml"), "[features]\ndefault = [\"wide\"]\nwide = []").unwrap();
+    let text = "#[cfg_attr(feature = \"serde\", derive(Hash))] #[repr(C)] struct A { a: u8, #[cfg(feature = \"wide\")] b: u8 }";
+    std::fs::write(&path, text).unwrap();
+    assert_guess(builder().header(&path), 1, "`wide`");
+    for (option, size) in [("feature=\"wide\"", 2), ("not(feature)", 1)] {
+        let dna = builder().header(&path).cfg(option).strict(true).load().unwrap();
+        assert_eq!(dna.schema().require_struct("A").unwrap().size(), size);
+    }
+}
+
+#[test]
+fn data_that_is_named_like_padding_gets_a_warning() {
+    let dna = builder()
+        .header_text("a.h", "struct A { int _paddle, _padding_mode, _pad, _pad1, _padding2, _pad_x; };");
+    assert_eq!(dna.load().unwrap().warnings().len(), 2);
 }

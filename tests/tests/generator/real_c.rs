@@ -213,3 +213,31 @@ fn a_smaller_order_is_suggested_only_where_there_is_one() {
         [Some("16 b a c".into()), None, Some("32 next prev p s a".into())]
     );
 }
+
+#[test]
+fn a_header_that_only_cxx_takes_follows_its_rules_whatever_its_name() {
+    let header =
+        "namespace n { struct Tag {}; struct S { Tag t; char a;\n#ifdef __cplusplus\nchar b;\n#endif\n}; }";
+    assert_eq!(places(&crate::c_header(header), "S"), "3 t@0 a@1 b@2");
+}
+
+#[test]
+fn a_wide_character_has_the_sign_of_wchar_t() {
+    let header = "struct S { char a[L'\\x03'];\n#if L'\\0' - 1 > 0\nchar is_unsigned;\n#endif\n};";
+    assert_eq!(places(&crate::c_header(header), "S"), "3 a@0");
+    let arm = Builder::new().target("aarch64-unknown-linux-gnu".parse().unwrap()).header_text("a.h", header);
+    assert_eq!(places(&arm.load().unwrap(), "S"), "4 a@0 is_unsigned@3");
+}
+
+#[test]
+fn a_macro_hides_an_enum_item_in_generated_code_too() {
+    let dna = crate::c_header(
+        "enum { M = 5, SAME = 2, LAST = 4 };\n#define M 7\n#define SAME SAME\n#define LAST (LAST - 1)\nstruct S { char x[M]; };",
+    );
+    let code = String::from_utf8(dna.render(Output::Rust).unwrap()).unwrap();
+    let value = |name: &str| {
+        code.split_once(&format!("pub const {name}:"))?.1.split([';', '=']).nth(1).map(str::trim)
+    };
+    assert_eq!([value("M"), value("SAME")], [Some("7"), Some("2")]);
+    assert_ne!(value("LAST"), Some("4"));
+}

@@ -43,6 +43,12 @@ const ALLOWED_LINTS: &str = "#[allow(
     rustdoc::all
 )]";
 
+const KIND: &str = "
+    const fn dna_kind(index: u16) -> ::dna_runtime::internal::ElementKind {
+        ::dna_runtime::internal::ElementKind::Struct { schema: DNA_FINGERPRINT, index }
+    }
+";
+
 const SCHEMA: &str = "    // For derives that the including module has imported.
     #[allow(unused_imports)]
     use super::*;
@@ -68,7 +74,16 @@ pub(crate) struct Emitter<'a> {
 impl<'a> Emitter<'a> {
     pub fn new(dna: &'a Generated) -> Self {
         let (Generated { schema, layout, .. }, mut taken) = (dna, Unique::default());
-        for reserved in ["DNA_STR", "DNA_NOTES", "DNA_FINGERPRINT", "schema", "formatter", "new_value"] {
+        for reserved in [
+            "DNA_STR",
+            "DNA_NOTES",
+            "DNA_FINGERPRINT",
+            "dna_kind",
+            "schema",
+            "formatter",
+            "fields",
+            "new_value",
+        ] {
             taken.take(reserved.into());
         }
         let members = layout.stored().flat_map(|(_, placed)| placed.declared()).map(|field| &field.ty.leaf);
@@ -181,7 +196,7 @@ pub(crate) fn render(dna: &Generated) -> String {
     byte_string(&dna_str, &mut out);
     out += ";\n\n    const DNA_NOTES: &[u8] = ";
     byte_string(&notes, &mut out);
-    _ = writeln!(out, ";\n\n    const DNA_FINGERPRINT: u64 = {fingerprint:#x};\n}}");
+    _ = writeln!(out, ";\n\n    const DNA_FINGERPRINT: u64 = {fingerprint:#x};\n{KIND}}}");
     out
 }
 

@@ -140,8 +140,7 @@ impl Emitter<'_> {
         }}
     }}
     impl ::dna_runtime::Element for {name} {{
-        const KIND: ::dna_runtime::internal::ElementKind =
-            ::dna_runtime::internal::ElementKind::Struct {{ schema: DNA_FINGERPRINT, index: {id} }};
+        const KIND: ::dna_runtime::internal::ElementKind = dna_kind({id});
     }}
     impl ::dna_runtime::DnaStruct for {name} {{
         const NAME: &'static str = {text:?};
@@ -151,11 +150,7 @@ impl Emitter<'_> {
         if text == "ListBase" {
             writeln!(out, "    impl ::dna_runtime::ListHead for {name} {{}}")?;
         }
-        writeln!(
-            out,
-            "    // Checks the size and each offset.\n    ::dna_runtime::__pod!({name}: {} {{",
-            layout.size
-        )?;
+        writeln!(out, "    ::dna_runtime::__pod!({name}: {} {{", layout.size)?;
         for Spelled { field, name, ty } in fields {
             writeln!(out, "        {name}: {ty} = {},", field.offset)?;
         }

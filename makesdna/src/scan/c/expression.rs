@@ -129,6 +129,10 @@ impl Parser<'_, '_, '_> {
                 };
                 return Ok(Expr::integer(value, token.span));
             }
+            (Kind::Word, "L" | "u" | "U") if self.ahead(1).kind == Kind::Character => {
+                self.bump();
+                self.wide_character(token.text).ok_or_else(malformed)?
+            }
             (Kind::Text, _) => {
                 let mut bytes = Vec::new();
                 while self.peek().kind == Kind::Text {
@@ -161,6 +165,24 @@ impl Parser<'_, '_, '_> {
             _ => return Err(self.unexpected("a value")),
         };
         Ok(self.node(kind, token.span.to(self.previous().span)))
+    }
+
+    fn wide_character(&mut self, prefix: &str) -> Option<ExprKind> {
+        let token = self.bump();
+        let code = match &literal::unquote(token.text)?[..] {
+            &[byte] => u32::from(byte),
+            bytes => str::from_utf8(bytes).ok()?.parse::<char>().ok()?.into(),
+        };
+        let is_signed = prefix == "L" && self.scan.platform.wide_char().is_signed();
+        let ty = match (self.language, is_signed) {
+            (Language::Preprocessor, true) => Primitive::I64,
+            (Language::Preprocessor, false) => Primitive::U64,
+            _ if is_signed || prefix == "u" || (prefix == "L" && self.scan.platform.is_windows()) => {
+                Primitive::I32
+            }
+            _ => Primitive::U32,
+        };
+        Some(ExprKind::Typed(NumberType::Of(ty), Box::new(Expr::integer(code.into(), token.span))))
     }
 
     fn number(&mut self) -> Option<ExprKind> {

@@ -33,7 +33,7 @@ impl Parser<'_, '_, '_> {
                 while !self.at_end() && !self.is("}") && self.skip_tree()[0].text != ";" {}
             }
             if !is_public && entry.members.len() > count {
-                entry.tail = Tail::Reused;
+                (entry.tail, entry.has_private) = (Tail::Reused, true);
             }
         }
         let lacks_length = |member: &&Member| {

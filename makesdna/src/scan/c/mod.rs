@@ -68,6 +68,15 @@ impl<'s> Scanner<'s> {
     pub fn scan(&mut self, file: FileId, syntax: Syntax, scan: &mut Scan<'_>) -> Result<(), Fault> {
         self.tokens.clear();
         self.preprocessor.run(file, syntax, scan, &mut self.tokens)?;
+        let is_cxx = |run: &[Token<'_>]| {
+            matches!(
+                [0, 1, 2].map(|at| run[at].text),
+                ["namespace", _, "{"] | ["template", "<", _] | ["std", "::", _]
+            )
+        };
+        if syntax == Syntax::C && !scan.rules.is_blender() && self.tokens.windows(3).any(is_cxx) {
+            scan.found_cxx.push(file);
+        }
         let mut parser = Parser::new(&self.tokens, scan);
         (parser.syntax, parser.doubts) = (syntax, Some(&self.preprocessor.doubts));
         parser.items();
@@ -82,6 +91,12 @@ impl<'s> Scanner<'s> {
         let Preprocessor { macros, doubts, .. } = &mut self.preprocessor;
         for name in macros.object_names() {
             let Ok((tokens, doubt)) = macros.value_of(name, scan.rules, doubts) else { continue };
+            // Such a macro is about an enum item. `#define A A` only makes that known to `#ifdef`.
+            if tokens.iter().any(|token| token.text == name.text) {
+                let changes_it = tokens.iter().any(|token| !token.text.is_empty() && token.text != name.text);
+                scan.schema.redefined.extend(changes_it.then(|| name.text.to_owned()));
+                continue;
+            }
             // A macro that declares a type is no value, and must leave no type behind.
             let declares = tokens.windows(3).any(|run| {
                 matches!(run[0].text, "struct" | "union" | "enum") && run[1..].iter().any(|t| t.text == "{")

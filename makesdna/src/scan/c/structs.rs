@@ -189,6 +189,11 @@ impl<'s> Parser<'_, 's, '_> {
 
 /// A word where only a macro can stand.
 pub(super) fn unknown_macro(name: &Token<'_>) -> Fault {
+    if name.text == "_Atomic" {
+        return Fault::new(name.span, "the layout of an `_Atomic` struct is the compiler's choice")
+            .help("use the plain struct, or an atomic integer")
+            .shared();
+    }
     Fault::new(name.span, format!("`{}` looks like a macro, but is not defined", name.text))
         .help("it may change the layout: let the header that defines it be read, with `-I DIR` or\n`--system-includes`, or define it with `-D`")
         .shared()

@@ -201,7 +201,13 @@ impl Items<'_> {
             })?,
             "cfg" | "cfg_attr" => {
                 meta.require_list()?.parse_args_with(|input: syn::parse::ParseStream<'_>| {
-                    let holds = self.condition(input, &mut found.faults)?;
+                    let mut guesses = Vec::new();
+                    let holds = self.condition(input, &mut guesses)?;
+                    // Derives and docs change no layout, whatever decides them.
+                    let rest = input.fork().parse::<proc_macro2::TokenStream>()?.to_string();
+                    let matters = name == "cfg"
+                        || ["repr", "dna", "cfg", "path"].iter().any(|word| rest.contains(word));
+                    found.faults.extend(guesses.into_iter().filter(|_| matters));
                     found.enabled &= holds || name == "cfg_attr";
                     input.parse::<Option<Token![,]>>()?;
                     if !holds {
@@ -266,8 +272,12 @@ impl Items<'_> {
             None => String::new(),
         };
         Ok(name == "true" || self.cfg.holds(&name, &value).unwrap_or_else(|| {
-            let fault = Fault::new(self.file.at(word.span()), format!("a layout depends on `{name}`, which is taken for unset"));
-            faults.push(fault.help("a build script gets it from Cargo; elsewhere say what holds with `--cfg` (`Builder::cfg`)").guess());
+            let (option, fix) = match name.as_str() {
+                "feature" => (&value, "its crate has default features: name those that hold with `--features`, or say `--cfg 'not(feature)'`".into()),
+                _ => (&name, format!("a build script gets it from Cargo; elsewhere say `--cfg {name}` or `--cfg 'not({name})'`")),
+            };
+            let message = format!("a layout depends on `{option}`, which is taken for unset");
+            faults.push(Fault::new(self.file.at(word.span()), message).help(fix).guess());
             false
         }))
     }

@@ -14,7 +14,7 @@ use crate::schema::{
 use crate::source::Span;
 use crate::target::Cfg;
 
-pub(super) const CFG_IS_OFF: &str = "its `cfg` does not hold";
+pub(crate) const CFG_IS_OFF: &str = "its `cfg` does not hold";
 
 pub(super) struct Items<'a> {
     pub file: File,

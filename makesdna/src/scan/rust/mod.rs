@@ -16,8 +16,10 @@ use crate::diagnostic::Fault;
 use crate::expr::ScopeId;
 use crate::schema::Name;
 use crate::source::{FileId, Sources, Span};
+pub(crate) use items::CFG_IS_OFF;
 pub(super) use modules::Modules;
 pub(crate) use modules::crate_roots;
+pub(crate) use modules::has_default_features;
 
 /// syn recurses once for each bracket, and for each operator of a chain, so both are bounded first.
 const MAX_COMPLEXITY: usize = 1000;

@@ -65,6 +65,15 @@ pub(crate) fn crate_roots(file: &Path) -> impl Iterator<Item = PathBuf> {
     roots.into_iter().flatten().filter(|root| root.is_file())
 }
 
+/// Whether the manifest of this file's crate has a line `default = [..]` that names something.
+pub(crate) fn has_default_features(file: &Path) -> bool {
+    let manifest =
+        crate_roots(file).next().and_then(|root| Some(root.parent()?.with_file_name("Cargo.toml")));
+    let text =
+        manifest.and_then(|path| std::fs::read_to_string(path).ok()).unwrap_or_default().replace(' ', "");
+    text.lines().any(|line| line.starts_with("default=[") && !line.starts_with("default=[]"))
+}
+
 impl Item {
     /// The next item. An inner attribute is one by itself, without its `!`.
     fn take(tokens: &mut std::iter::Peekable<impl Iterator<Item = TokenTree>>) -> Option<Self> {

@@ -22,6 +22,8 @@ pub(crate) struct Doubts<'s> {
     foreign: Option<String>,
     /// What is known of these macros rests on a guess, or with `None` is certain until the next unread header.
     macros: HashMap<&'s str, Option<DoubtId>>,
+    /// Macros that were defined as nothing where they were not defined yet, as `PACKED` often is.
+    fallbacks: HashMap<&'s str, DoubtId>,
     /// For the header being read. Token `n` is at `2n + 1`, and the gap before it at `2n`.
     marks: Vec<Option<DoubtId>>,
 }
@@ -46,6 +48,18 @@ impl<'s> Doubts<'s> {
 
     pub(super) fn of_macro(&self, name: &str) -> Option<DoubtId> {
         *self.macros.get(name)?
+    }
+
+    /// `#ifndef name` is followed by `#define name`. An include guard is only tested, so that alone is no guess.
+    pub(super) fn guarded(&mut self, name: &'s str, span: Span, is_defined: bool) {
+        let doubt = (!is_defined).then(|| self.of_undefined(name, span)).flatten();
+        self.fallbacks.extend(doubt.map(|doubt| (name, doubt)));
+        self.changed(name, self.of_macro(name));
+    }
+
+    /// The doubt in what a macro expands to.
+    pub(super) fn of_expansion(&self, name: &str) -> Option<DoubtId> {
+        self.of_macro(name).or_else(|| self.fallbacks.get(name).copied())
     }
 
     /// The doubt in taking `name` for undefined.

@@ -233,7 +233,7 @@ impl<'s> Macros<'s> {
                 return Err(runaway(token));
             }
             let earlier = self.doubtful.len();
-            self.doubtful.extend(context.doubts.of_macro(token.text).map(|doubt| (0, doubt)));
+            self.doubtful.extend(context.doubts.of_expansion(token.text).map(|doubt| (0, doubt)));
             let body = self.substitute(&definition, &arguments, token, depth, context)?;
             self.doubtful[earlier..].iter_mut().for_each(|used| used.0 = out.len());
             self.active.push(token.text);

@@ -179,7 +179,7 @@ impl<'s> Preprocessor<'s> {
                     [test, name] if test.text == "ifndef" && !scan.rules.is_blender() => {
                         guard = if is_first { Some(name.text) } else { guard };
                         if active && defines_flag(name, next, text, is_first) {
-                            self.doubts.changed(name.text, self.doubts.of_macro(name.text));
+                            self.doubts.guarded(name.text, name.span, self.macros.is_defined(name.text));
                         }
                     }
                     [test, ..] if test.text.starts_with("el") && conditionals.len() == 1 => guard = None,
