@@ -186,7 +186,7 @@ impl Builder {
 
     /// Fails if the headers would no longer read in full a value that was stored with this `dna.json`.
     ///
-    /// Commit that file with each release. [`Diff`] has the details of the check.
+    /// Commit that file with each release. [`Diff`](crate::Diff) has the details of the check.
     pub fn deny_loss(mut self, dna_json: impl AsRef<Path>) -> Self {
         self.baselines.push(dna_json.as_ref().into());
         self
