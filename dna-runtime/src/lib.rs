@@ -20,9 +20,17 @@ pub mod value;
 #[cfg(feature = "std")]
 pub mod document;
 #[cfg(feature = "std")]
+mod edit;
+#[cfg(feature = "std")]
 pub mod file;
 #[cfg(feature = "std")]
+mod format;
+#[cfg(feature = "json")]
+pub mod json;
+#[cfg(feature = "std")]
 pub mod rna;
+#[cfg(feature = "std")]
+mod store;
 
 pub use bytemuck;
 #[cfg(feature = "std")]
@@ -43,13 +51,13 @@ pub mod internal {
     pub use crate::document::records_mut;
     #[cfg(feature = "std")]
     pub use crate::file::atomic::replace;
-    pub use crate::member::parts::{read_arm, read_bits, write_arm, write_bits};
+    pub use crate::member::parts::{argument_of, convert, read_arm, read_bits, write_arm, write_bits};
     pub use crate::member::{ElementKind, debug_enum};
     pub use crate::nearest::{did_you_mean, nearest};
     pub use crate::sdna::build::SdnaBuilder;
-    pub use crate::sdna::notes::{Meaning, MemberNote, StructNote};
+    pub use crate::sdna::notes::{Extra, Meaning, MemberNote, StructNote};
     pub use crate::sdna::parts::{Bits, Sealed, SealedKind};
     pub use crate::sdna::primitive::{Fit, Number};
-    pub use crate::sdna::schema::Embedded;
+    pub use crate::sdna::schema::{Conversion, Embedded};
     pub use crate::sdna::{MAX_NESTING, NATIVE_TYPES};
 }

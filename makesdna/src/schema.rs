@@ -204,10 +204,19 @@ pub(crate) enum Role {
     Base,
 }
 
+/// A member of earlier builds that this one takes its value from.
+pub(crate) struct Replaces {
+    pub old: Name,
+    /// The path of the function that converts it.
+    pub with: Option<String>,
+}
+
 /// What few members have.
 #[derive(Default)]
 pub(crate) struct Rare {
     pub stored_as: Option<String>,
+    /// The newest first.
+    pub replaces: Vec<Replaces>,
     /// The bits of a bit-field.
     pub width: Option<Expr>,
     pub placement: Placement,
@@ -419,6 +428,10 @@ impl Member {
 
     pub fn stored_as(&self) -> Option<&String> {
         self.rare.as_ref()?.stored_as.as_ref()
+    }
+
+    pub fn replaces(&self) -> &[Replaces] {
+        self.rare.as_ref().map_or(&[], |rare| &rare.replaces)
     }
 
     pub fn width(&self) -> Option<&Expr> {

@@ -5,6 +5,21 @@ pub struct Point {
     xy: [i16; 2],
 }
 
+pub struct Board {
+    #[rna(range = 1.0..=9.0)]
+    path: _,
+    fixed: _,
+    titles: _,
+    words: _,
+    lines: _,
+    points: _,
+    cards: Collection<Card>,
+}
+
+pub struct Card {
+    rank: _,
+}
+
 pub struct Base {
     label: _,
     #[rna(range = 0..=1)]

@@ -1,4 +1,4 @@
-//! Writes small .blend files, sharing no container code with the reader under test.
+//! Writes small .blend and .bullet files, sharing no container code with the reader under test.
 
 use dna_runtime::sdna::Struct;
 use dna_runtime::{Endian, PointerSize, Schema};
@@ -100,29 +100,41 @@ impl Writer {
         let payload: Vec<_> = records.iter().flat_map(|fields| self.record(ty, fields)).collect();
         self.block(code, address, ty.id().index(), records.len(), &payload);
     }
+
+    fn new(flavour: Flavour, header: &str, magic: &str) -> Self {
+        let mut target = Target::host();
+        (target.pointer_size, target.endian) = (flavour.pointer_size, flavour.endian);
+        let dna = Builder::new()
+            .target(target)
+            .blender("3.6".parse().unwrap())
+            .header_text("a.h", header)
+            .load()
+            .unwrap();
+        let (width, order) = (
+            if flavour.pointer_size == PointerSize::Four { '_' } else { '-' },
+            if flavour.endian == Endian::Big { 'V' } else { 'v' },
+        );
+        let start = match flavour.version {
+            version @ 500.. => format!("{magic}17-01v{version:04}"),
+            version => format!("{magic}{width}{order}{version}"),
+        };
+        Self { flavour, schema: dna.schema().clone(), out: start.into() }
+    }
+
+    fn finish(mut self) -> Vec<u8> {
+        self.block("DNA1", 0, 0, 1, &self.schema.to_bytes());
+        let end = self.out.len();
+        self.block("ENDB", 0, 0, 0, &[]);
+        self.out.truncate(if self.flavour.version <= 225 { end + 8 } else { usize::MAX });
+        self.out
+    }
 }
 
 /// Two objects and two meshes. Both meshes keep their vertices at the same address, `Cube` has a dangling
 /// parent, and the list of `Loop` loops.
 pub fn sample(flavour: Flavour) -> Vec<u8> {
     use Field::{Floats, Int, Text};
-    let mut target = Target::host();
-    (target.pointer_size, target.endian) = (flavour.pointer_size, flavour.endian);
-    let dna = Builder::new()
-        .target(target)
-        .blender("3.6".parse().unwrap())
-        .header_text("a.h", HEADER)
-        .load()
-        .unwrap();
-    let (width, order) = (
-        if flavour.pointer_size == PointerSize::Four { '_' } else { '-' },
-        if flavour.endian == Endian::Big { 'V' } else { 'v' },
-    );
-    let header = match flavour.version {
-        version @ 500.. => format!("BLENDER17-01v{version:04}"),
-        version => format!("BLENDER{width}{order}{version}"),
-    };
-    let mut w = Writer { flavour, schema: dna.schema().clone(), out: header.into() };
+    let mut w = Writer::new(flavour, HEADER, "BLENDER");
     // With 8-byte pointers the two meshes differ only in bits that narrowing would drop.
     let (near, far) =
         (0x2000, if flavour.pointer_size == PointerSize::Eight { 0x2000 + (1 << 40) } else { 0x3000 });
@@ -180,9 +192,125 @@ pub fn sample(flavour: Flavour) -> Vec<u8> {
         "MVert",
         &[&[("co", Floats(&[2.0, 2.0, 2.0]))], &[("co", Floats(&[3.0, 4.0, 5.0]))]],
     );
-    w.block("DNA1", 0, 0, 1, &dna.schema().to_bytes());
-    let end = w.out.len();
-    w.block("ENDB", 0, 0, 0, &[]);
-    w.out.truncate(if flavour.version <= 225 { end + 8 } else { usize::MAX });
+    w.finish()
+}
+
+const SHOT: &str = "
+struct Link { struct Link *next, *prev; };
+struct ListBase { void *first, *last; };
+struct IDPropertyData { void *pointer; ListBase group; int val, val2; };
+struct IDProperty { struct IDProperty *next, *prev; char type, subtype, name[14]; int len, totallen; IDPropertyData data; };
+struct ID { struct Library *lib; struct IDProperty *properties; char name[24]; };
+struct Library { ID id; char name[24]; };
+struct RenderData { int sfra, efra; };
+struct Scene { ID id; RenderData r; };
+struct ChannelDriver { char expression[8]; };
+struct PackedFile { int size, seek; void *data; };
+struct ModifierData { struct ModifierData *next, *prev; char name[8]; };
+struct CacheModifierData { ModifierData modifier; int frame, spare; };
+struct Object { ID id; int type, spare; struct Object *parent; void *data; struct ChannelDriver *driver; ListBase modifiers; };
+struct MFloatProperty { float f; };
+struct CustomDataLayer { char name[8]; void *data; };
+struct CustomData { int totlayer, spare; struct CustomDataLayer *layers; };
+struct Mesh { ID id; int totvert, spare; CustomData vdata; };
+struct bNodeTree { ID id; };
+struct Material { ID id; struct bNodeTree *nodetree; struct PackedFile *packedfile; };";
+
+/// A film's shot, with what has a meaning to Blender: properties, shared arrays, an embedded ID and linked data.
+pub fn shot(flavour: Flavour) -> Vec<u8> {
+    use Field::{Floats, Int, Text};
+    let mut w = Writer::new(flavour, SHOT, "BLENDER");
+    w.block("REND", 0, 0, 1, &[&w.int(101, 4)[..], &w.int(148, 4), b"sh010", &[0; 19]].concat());
+    w.structs(
+        "SC",
+        0x1000,
+        "Scene",
+        &[&[("id.name", Text("SCsh010")), ("r.sfra", Int(101)), ("r.efra", Int(148))]],
+    );
+    let object =
+        |name, data| [("id.name", Text(name)), ("type", Int(1)), ("data", Int(data)), ("driver", Int(0x10))];
+    w.structs(
+        "OB",
+        0x1100,
+        "Object",
+        &[&[&object("OBCrate", 0x1300)[..], &[("id.properties", Int(0x20))]].concat()],
+    );
+    w.structs("DATA", 0x10, "ChannelDriver", &[&[("expression", Text("a + 1"))]]);
+    let group =
+        [("type", Int(6)), ("len", Int(1)), ("data.group.first", Int(0x30)), ("data.group.last", Int(0x30))];
+    w.structs("DATA", 0x20, "IDProperty", &[&group]);
+    w.structs(
+        "DATA",
+        0x30,
+        "IDProperty",
+        &[&[("name", Text("status")), ("len", Int(9)), ("data.pointer", Int(0x40))]],
+    );
+    w.block("DATA", 0x40, 0, 1, b"blocking\0xyz");
+    let modifiers = [("modifiers.first", Int(0x20)), ("modifiers.last", Int(0x20))];
+    w.structs("OB", 0x1200, "Object", &[&[&object("OBFlag", 0x1700)[..], &modifiers].concat()]);
+    w.structs("DATA", 0x10, "ChannelDriver", &[&[("expression", Text("a * 2"))]]);
+    w.structs("DATA", 0x20, "CacheModifierData", &[&[("modifier.name", Text("Cache")), ("frame", Int(4))]]);
+    for (address, name) in [(0x1300, "MEGround"), (0x1400, "MERock")] {
+        let mesh = [
+            ("id.name", Text(name)),
+            ("totvert", Int(2)),
+            ("vdata.totlayer", Int(2)),
+            ("vdata.layers", Int(0x10)),
+        ];
+        w.structs("ME", address, "Mesh", &[&mesh]);
+        let layers = ["wet", "copy"].map(|name| [("name", Text(name)), ("data", Int(0x20))]);
+        w.structs("DATA", 0x10, "CustomDataLayer", &[&layers[0], &layers[1]]);
+        if name == "MERock" {
+            w.block("DATA", 0x20, 0, 1, &w.floats(&[3.0, 4.0]));
+        } else {
+            // Only the later of the two counts.
+            w.structs("DATA", 0x20, "MFloatProperty", &[&[], &[]]);
+            w.structs("DATA", 0x20, "MFloatProperty", &[&[("f", Floats(&[1.0]))], &[("f", Floats(&[2.0]))]]);
+        }
+    }
+    w.structs(
+        "MA",
+        0x1500,
+        "Material",
+        &[&[("id.name", Text("MAWood")), ("nodetree", Int(0x10)), ("packedfile", Int(0x20))]],
+    );
+    w.structs("DATA", 0x10, "bNodeTree", &[&[("id.name", Text("NTShader Nodetree"))]]);
+    w.structs("DATA", 0x20, "PackedFile", &[&[("size", Int(3)), ("data", Int(0x30))]]);
+    w.block("DATA", 0x30, 0, 1, b"PNGx");
+    w.structs("LI", 0x1600, "Library", &[&[("id.name", Text("LIfox.blend")), ("name", Text("//fox.blend"))]]);
+    w.structs("ID", 0x1700, "ID", &[&[("name", Text("MEfox"))]]);
+    w.finish()
+}
+
+const PHYSICS: &str = "
+struct Shape { float m_radius; int m_shapeType; };
+struct ListBase { void *first, *last; };
+struct SoftBodyMaterialData { float m_stiffness, m_rest[3]; };
+struct Collider { char *m_name; void *m_shape; };
+struct Body { Collider m_base; float m_mass, m_spare; struct SoftBodyMaterialData **m_materials; };";
+
+/// A .bullet with two bodies, of which the second is longer than its struct. Bullet 2.76 gave its tables no header.
+pub fn bullet(flavour: Flavour, has_bare_tables: bool) -> Vec<u8> {
+    use Field::{Floats, Int};
+    let mut w = Writer::new(Flavour { version: 289, ..flavour }, PHYSICS, "BULLETf");
+    let schema = w.schema.clone();
+    let [body, material] = ["Body", "SoftBodyMaterialData"].map(|name| schema.require_struct(name).unwrap());
+    let fields = [
+        ("m_base.m_shape", Int(1)),
+        ("m_base.m_name", Int(3)),
+        ("m_mass", Floats(&[2.0])),
+        ("m_materials", Int(4)),
+    ];
+    w.structs("SHAP", 1, "Shape", &[&[("m_radius", Floats(&[0.5]))]]);
+    w.block("ARAY", 3, u32::MAX as usize, 8, b"ground\0\0");
+    w.structs("SBMT", 5, "SoftBodyMaterialData", &[&[("m_stiffness", Floats(&[0.25]))]]);
+    w.structs("RBDY", 2, "Body", &[&fields]);
+    w.block("ARAY", 4, material.id().index(), 1, &w.int(5, flavour.pointer_size.bytes()));
+    w.block("RBDY", 6, body.id().index(), 1, &[w.record(body, &fields[..1]), vec![0; 8]].concat());
+    if has_bare_tables {
+        w.out.extend(schema.to_bytes())
+    } else {
+        w.block("DNA1", 0, u32::MAX as usize, 1, &schema.to_bytes())
+    }
     w.out
 }

@@ -8,6 +8,14 @@ pub mod outside;
 pub mod random_schema;
 pub mod seeded;
 
+/// What `makesdna get` prints for a selection.
+#[track_caller]
+pub fn json(selection: dna_runtime::Result<dna_runtime::value::Selection<'_, '_>>) -> String {
+    let mut text = Vec::new();
+    dna_runtime::json::Printer::new(&mut text).selection(selection.unwrap()).unwrap();
+    String::from_utf8(text).unwrap()
+}
+
 /// Includes the module that `build.rs` generated under this name.
 #[macro_export]
 macro_rules! generated {

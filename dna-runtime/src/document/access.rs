@@ -1,64 +1,24 @@
 //! Reading and changing blocks through pointers.
 
-use std::boxed::Box;
-use std::sync::atomic::Ordering;
-use std::vec;
+use std::ops::Range;
 
-use super::route::Route;
-use super::stored::{PlanRef, Stored};
+use super::pairs::Pairs;
 use super::target::sealed::Target as _;
 use super::target::{Length, Want, empty_block};
-use super::working::Working;
-use super::{Block, Document, Target, Type};
+use super::{Document, Target, Type};
 use crate::error::{Result, error};
 use crate::member::{Element, Ptr};
-use crate::reconstruct::{Hooks, Pointee, Report, Tally};
-use crate::sdna::Primitive;
-use crate::value::source::{self, Content, Source};
+use crate::store::{Store, View, ViewKey};
+use crate::value::source::{Content, Entry, Source};
 
-/// A stored block, ready to be converted.
-pub(super) struct Load<'a> {
-    pub plan: PlanRef<'a>,
-    pub source: &'a [u8],
-    pub hooks: ToHandles<'a>,
-}
-
-/// Turns a .blend's addresses into handles. A dangling one becomes null.
-pub(super) struct ToHandles<'a> {
-    doc: &'a Document,
-    from: usize,
-}
-
-impl Hooks for ToHandles<'_> {
-    fn relocate(&mut self, address: u64, pointee: Pointee) -> Option<u64> {
-        let Some(stored) = self.doc.stored.as_ref().filter(|stored| stored.is_blend) else {
-            return Some(address);
-        };
-        let Some(index) = stored.file.resolve(address, self.from) else { return Some(0) };
-        if let Some(position) =
-            pointee.and_then(|pointee| Primitive::ALL.iter().position(|&known| known == pointee))
-        {
-            // The first pointer decides, so that what has been read keeps its meaning.
-            _ = self.doc.blocks[index].pointee.compare_exchange(
-                0,
-                position as u8 + 1,
-                Ordering::Relaxed,
-                Ordering::Relaxed,
-            );
-        }
-        Some(index as u64 + 1)
-    }
-}
-
-/// The bytes of a stored block that are read as `from`.
-pub(super) fn source_of<'a>(stored: &'a Stored, entry: &source::Block, from: Content) -> Result<&'a [u8]> {
-    let size = from.size(&stored.file.schema);
-    let count = match (entry.content, from) {
-        _ if entry.content == from => entry.count,
-        (Content::Struct(_), Content::Struct(_)) => entry.count.min(1),
-        _ => entry.len / size,
-    };
-    entry.payload(&stored.file.bytes, count, size)
+/// How a block that is being edited is got at.
+#[derive(Clone, Copy)]
+pub(super) struct Opened {
+    pub position: usize,
+    pub key: ViewKey,
+    /// The size of a value in the block's first view, or `None` if the store's own bytes serve.
+    pub view_size: Option<usize>,
+    pub align: usize,
 }
 
 impl Document {
@@ -84,226 +44,215 @@ impl Document {
     /// A value to change. For an array see [`Document::array_mut`], and for a text [`Document::set_text`].
     #[inline]
     pub fn get_mut<T: Element>(&mut self, pointer: Ptr<T>) -> Result<&mut T> {
-        let bytes = self.bytes_mut(pointer.handle(), T::want(&self.program)?)?;
-        bytes
-            .get_mut(..size_of::<T>())
-            .and_then(|bytes| bytemuck::try_from_bytes_mut(bytes).ok())
-            .ok_or_else(empty_block)
+        let want = T::want(&self.program)?;
+        let bytes = self.bytes_mut(self.position(pointer.handle())?, want, 0..size_of::<T>())?;
+        bytemuck::try_from_bytes_mut(bytes).map_err(|_| empty_block())
     }
 
     /// A copy of a value. Unlike [`Document::get`], this keeps no converted block in memory.
     pub fn read<T: Element>(&self, pointer: Ptr<T>) -> Result<T> {
-        let (want, block) = (T::want(&self.program)?, &self.blocks[self.position(pointer.handle())?]);
-        let route = self.route(block, want)?;
-        match self.load(block, route)?.filter(|_| route.ty == want.ty && block.working.get().is_none()) {
-            Some(Load { plan, source, mut hooks }) => {
-                let (mut value, source) =
-                    (T::zeroed(), source.get(..plan.from.size * T::WIDTH).ok_or_else(empty_block)?);
-                plan.run(source, bytemuck::bytes_of_mut(&mut value), &mut hooks);
-                Ok(value)
-            }
-            None => self.get(pointer).copied(),
+        let (want, position) = (T::want(&self.program)?, self.position(pointer.handle())?);
+        let key = self.route(position, want)?;
+        if key.ty != Some(want.ty) || self.store.first_view(position).is_some() {
+            return self.get(pointer).copied();
+        } else if Pairs::count(&self.store, position, key.from)? < T::WIDTH {
+            return Err(empty_block());
         }
+        let mut value = T::zeroed();
+        self.pairs
+            .load_into(&self.store, position, key, 0, bytemuck::bytes_of_mut(&mut value))
+            .map(|()| value)
     }
 
-    /// Replaces a text. In a .blend the new text must fit in the old block.
+    /// Replaces a text, for every pointer to it.
     pub fn set_text(&mut self, pointer: Ptr<str>, text: &str) -> Result<()> {
-        let (want, is_blend) = (str::want(&self.program)?, self.is_blend());
-        let (working, _) = self.working_mut(self.position(pointer.handle())?, want)?;
-        if !is_blend {
-            working.resize(text.len());
-            working.origins =
-                Some(vec![super::working::ADDED; if working.from.is_some() { text.len() } else { 0 }]);
-        } else if text.len() >= working.bytes().len() || text.contains('\0') {
-            let room = working.bytes().len().saturating_sub(1);
-            return Err(error!(
-                Value,
-                "{text:?} does not fit: this block of the .blend holds {room} bytes and no NUL"
-            ));
-        }
-        working.bytes_mut().fill(0);
-        working.bytes_mut()[..text.len()].copy_from_slice(text.as_bytes());
-        Ok(())
+        let position = self.position(pointer.handle())?;
+        self.route(position, str::want(&self.program)?)?;
+        self.begin_edit();
+        self.pairs.settle(&mut self.store, position)?;
+        self.refuse_shared(position)?;
+        self.store.set_text(position, text)
     }
 
     /// The same handle as a pointer to `U`, if the block can be read as that.
     pub fn cast<U: Target + ?Sized>(&self, pointer: Ptr<impl ?Sized>) -> Result<Ptr<U>> {
-        self.route(&self.blocks[self.position(pointer.handle())?], U::want(&self.program)?)?;
-        Ok(pointer.cast())
+        self.route(self.position(pointer.handle())?, U::want(&self.program)?).map(|_| pointer.cast())
     }
 
-    /// What converting the file's structs to the program's defaults, drops, narrows or cuts.
-    ///
-    /// It reads every block whose struct the program knows, and the arrays of numbers that have been
-    /// used, since only that tells their type. None of this is lost by saving.
-    pub fn report(&self) -> Result<Report> {
-        let Some(stored) = &self.stored else { return Ok(Report::default()) };
-        let mut totals = std::collections::BTreeMap::new();
-        let mut scratch = vec![0; 1 << 16];
-        for entry in &stored.file.blocks {
-            let (Content::Struct(id), Some(ty)) = (entry.content, stored.own_type(entry.content)) else {
-                continue;
-            };
-            let plan = stored.plan(entry.content, ty, &self.program)?;
-            let (_, count, tally): &mut (_, usize, Tally) =
-                totals.entry(id).or_insert((ty, 0, Tally::default()));
-            *count += entry.count;
-            for source in
-                source_of(stored, entry, entry.content)?.chunks(scratch.len() / plan.to.size * plan.from.size)
-            {
-                plan.run(
-                    source,
-                    &mut scratch[..source.len() / plan.from.size * plan.to.size],
-                    &mut IgnoringPointers(tally),
-                );
-            }
-        }
-        let mut report = Report::default();
-        for (block, working) in self.blocks.iter().filter_map(|block| Some((block, block.working.get()?))) {
-            let route = Route { ty: working.ty, offset: 0, from: working.from };
-            if let (Type::Primitive(_), Some(Load { plan, source, .. })) =
-                (working.ty, self.load(block, route)?)
-            {
-                let mut tally = Tally::default();
-                plan.run(source, &mut vec![0; source.len() / plan.from.size * plan.to.size], &mut tally);
-                report.add(&plan, 1, &tally);
-            }
-        }
-        for (id, (ty, count, tally)) in totals {
-            report.add(&*stored.plan(Content::Struct(id), ty, &self.program)?, count, &tally);
-        }
-        Ok(report)
+    #[inline]
+    pub(crate) fn position(&self, handle: usize) -> Result<usize> {
+        self.store.position(handle)
+    }
+
+    #[inline]
+    pub(crate) fn store(&self) -> &Store<'static> {
+        &self.store
     }
 
     pub(super) fn length(&self) -> Length {
-        if self.is_blend() { Length::UpperBound } else { Length::Exact }
+        if self.store.is_foreign() { Length::UpperBound } else { Length::Exact }
     }
 
-    pub(super) fn load(&self, block: &Block, route: Route) -> Result<Option<Load<'_>>> {
-        let (Some((stored, entry)), Some(from)) = (self.stored_block(block), route.from) else {
-            return Ok(None);
+    /// Whether the store has a block in just the wanted layout.
+    #[inline(always)]
+    fn is_direct(&self, entry: &Entry, want: Want) -> bool {
+        let is_same = match (entry.content, want.ty) {
+            (Content::Struct(id), Type::Struct(wanted)) => self.pairs.direct(id) == Some(wanted),
+            (Content::Struct(id), Type::Link) => {
+                self.pairs.direct(id).is_some() && self.store.schema.get(id).is_list_node()
+            }
+            (Content::Primitive(stored), Type::Primitive(wanted)) => {
+                stored == wanted && !self.store.is_foreign()
+            }
+            _ => false,
         };
-        let (plan, source) = (stored.plan(from, route.ty, &self.program)?, source_of(stored, entry, from)?);
-        Ok(Some(Load { plan, source, hooks: ToHandles { doc: self, from: block.stored as usize } }))
+        is_same && want.takes_rows_of(entry.width)
     }
 
     /// The block from the wanted value on.
     #[inline]
     pub(crate) fn bytes(&self, handle: usize, want: Want) -> Result<&[u8]> {
-        let block = &self.blocks[self.position(handle)?];
-        match block.working.get() {
-            Some(working) if working.serves(want) => Ok(working.bytes()),
-            _ => self.bytes_by_route(block, want),
+        self.bytes_at(self.position(handle)?, want)
+    }
+
+    #[inline(always)]
+    pub(crate) fn bytes_at(&self, position: usize, want: Want) -> Result<&[u8]> {
+        match self.store.unviewed(position) {
+            Some((entry, bytes))
+                if self.is_direct(entry, want) && bytes.as_ptr().addr() & (want.align - 1) == 0 =>
+            {
+                Ok(bytes)
+            }
+            _ => self.bytes_by_route(position, want),
         }
     }
 
-    fn bytes_by_route<'a>(&'a self, block: &'a Block, want: Want) -> Result<&'a [u8]> {
-        let route = self.route(block, want)?;
-        if let (None, Some((stored, entry)), Some(from)) =
-            (block.working.get(), self.stored_block(block), route.from)
-            && stored.is_identity(from, route.ty, &self.program)
-            && let Some(bytes) = source_of(stored, entry, from)?
-                .get(route.offset..)
-                .filter(|bytes| bytes.as_ptr().addr() % want.align == 0)
+    fn bytes_by_route(&self, position: usize, want: Want) -> Result<&[u8]> {
+        let (entry, first) = (self.store.entry(position), self.store.first_view(position));
+        let whole = ViewKey { ty: Some(want.ty), from: entry.content };
+        if let Some(view) = first.filter(|view| view.key == whole && want.takes_rows_of(entry.width)) {
+            return Ok(view.data.bytes());
+        }
+        let (key, is_dirty) = (self.route(position, want)?, first.is_some_and(|view| !view.dirty.is_empty()));
+        if let Some(bytes) =
+            self.store.at_hand(position).filter(|bytes| !is_dirty && bytes.as_ptr().addr() % want.align == 0)
+            && self.pairs.way(&self.store, key)?.load.is_identity()
         {
-            return Ok(bytes);
+            return Ok(
+                &bytes[..Pairs::count(&self.store, position, key.from)? * key.from.size(&self.store.schema)]
+            );
         }
-        self.working(block, route)?.bytes().get(route.offset..).ok_or_else(empty_block)
+        let view = self.store.view(position, key, &|| {
+            if !is_dirty {
+                return self.pairs.load(&self.store, position, key);
+            }
+            let mut settled = self.store.clone();
+            self.pairs.settle(&mut settled, position)?;
+            self.pairs.load(&settled, position, key)
+        });
+        Ok(view?.data.bytes())
     }
 
-    /// The block's working copy along this route, converted now if it is not there.
-    fn working<'a>(&self, block: &'a Block, route: Route) -> Result<&'a Working> {
-        let mut slot = &block.working;
-        loop {
-            match slot.get() {
-                Some(working) if working.ty == route.ty => return Ok(working),
-                // Structs' copies cover different members, but two copies of the same numbers would disagree.
-                Some(working)
-                    if working.edited
-                        && [working.ty, route.ty]
-                            .iter()
-                            .any(|ty| !matches!(ty, Type::Struct(_) | Type::Link)) =>
-                {
-                    let (edited, wanted) = (working.ty.name(&self.program), route.ty.name(&self.program));
-                    return Err(error!(
-                        Pointer,
-                        "pointer #{} is to `{edited}`, not to `{wanted}`", block.handle
-                    ));
-                }
-                Some(working) => slot = &working.other,
-                None => {
-                    let Load { plan, source, mut hooks } =
-                        self.load(block, route)?.ok_or_else(empty_block)?;
-                    let width = self.stored_block(block).map_or(1, |(_, entry)| entry.width);
-                    let len = (source.len() / plan.from.size).saturating_mul(plan.to.size);
-                    let mut working = Working::zeroed(&self.program, route.ty, width, route.from, len)?;
-                    plan.run(source, working.bytes_mut(), &mut hooks);
-                    // Another thread may have been first, with this type or another, so the slot is looked at again.
-                    _ = slot.set(Box::new(working));
-                }
+    /// These bytes of a block in the wanted layout, to change.
+    #[inline(always)]
+    pub(crate) fn bytes_mut(
+        &mut self,
+        position: usize,
+        want: Want,
+        range: Range<usize>,
+    ) -> Result<&mut [u8]> {
+        self.begin_edit();
+        let opened = match self.store.unviewed(position) {
+            Some((entry, _)) if self.is_direct(entry, want) => Opened {
+                position,
+                key: ViewKey { ty: None, from: entry.content },
+                view_size: None,
+                align: want.align,
+            },
+            _ => self.open_block(position, want)?,
+        };
+        self.opened_mut(opened, range.clone())?.get_mut(range).ok_or_else(empty_block)
+    }
+
+    /// All bytes of an opened block, to change within `range`.
+    #[inline(always)]
+    pub(super) fn opened_mut(&mut self, opened: Opened, range: Range<usize>) -> Result<&mut [u8]> {
+        let Some(size) = opened.view_size else {
+            return self.store.bytes_mut(opened.position, range, opened.align);
+        };
+        let view = self.store.first_view_mut(opened.position).ok_or_else(empty_block)?;
+        let (start, end) = (range.start / size, range.end.min(view.data.bytes().len()).div_ceil(size));
+        if start < end && view.dirty.is_empty() {
+            self.dirty.push(opened.position);
+            view.dirty = start..end;
+        } else if start < end {
+            view.dirty = view.dirty.start.min(start)..view.dirty.end.max(end);
+        }
+        Ok(view.data.bytes_mut())
+    }
+
+    /// Makes the wanted layout the only one in which the block has edits.
+    pub(super) fn open_block(&mut self, position: usize, want: Want) -> Result<Opened> {
+        let mut key = self.route(position, want)?;
+        let is_open =
+            self.store.first_view(position).is_some_and(|view| view.key == key && !view.dirty.is_empty());
+        if !is_open {
+            self.pairs.settle(&mut self.store, position)?;
+            self.refuse_shared(position)?;
+            key.from = self.widened(position, key)?;
+        }
+        let load = &self.pairs.way(&self.store, key)?.load;
+        let view_size = (!load.is_identity()).then_some(load.to.size);
+        if view_size.is_none() {
+            Pairs::count(&self.store, position, key.from)?;
+        } else if self.store.first_view(position).is_none_or(|view| view.key != key) {
+            self.store.put_view(position, View::new(key, self.pairs.load(&self.store, position, key)?));
+        }
+        Ok(Opened { position, key, view_size, align: want.align })
+    }
+
+    /// Gives a block a type that holds whatever the program may write to it.
+    fn widened(&mut self, position: usize, key: ViewKey) -> Result<Content> {
+        if !self.store.slots(key.from).is_empty() {
+            self.store.give_type(position, key.from)?;
+        }
+        let (Content::Primitive(stored), Some(Type::Primitive(ours)), false) =
+            (key.from, key.ty, self.store.is_foreign())
+        else {
+            return Ok(key.from);
+        };
+        let wider = stored.join(ours).unwrap_or(ours);
+        if wider != stored && !Pairs::convert_numbers(&mut self.store, position, stored, wider)? {
+            let (handle, ours, theirs) = (self.store.handle(position), ours.rust_name(), stored.rust_name());
+            return Err(error!(
+                Schema,
+                "cannot edit array #{handle}: no type holds both its `{theirs}` and `{ours}`; replace it with a new array"
+            ));
+        }
+        Ok(Content::Primitive(wider))
+    }
+
+    /// Blender stores one array for two owners where their values happen to be equal, and a handle names neither.
+    fn refuse_shared(&mut self, position: usize) -> Result<()> {
+        let is_shared = |store: &mut Store<'_>| -> Result<bool> {
+            let mut owners = store.owners_of(position)?.into_iter();
+            owners.try_fold(false, |any, owner| {
+                Ok(any || store.is_shared(owner.owner, owner.offset, owner.slot, position)?)
+            })
+        };
+        if self.store.is_foreign()
+            && !self.store.entry(position).is_top_level()
+            && is_shared(&mut self.store)?
+        {
+            self.settle()?;
+            if is_shared(&mut self.store)? {
+                let handle = self.store.handle(position);
+                return Err(error!(
+                    Pointer,
+                    "array #{handle} has two owners: give one a copy with `duplicate`, or set it by path"
+                ));
             }
         }
-    }
-
-    #[inline]
-    pub(crate) fn bytes_mut(&mut self, handle: usize, want: Want) -> Result<&mut [u8]> {
-        let (working, offset) = self.working_mut(self.position(handle)?, want)?;
-        working.bytes_mut().get_mut(offset..).ok_or_else(empty_block)
-    }
-
-    /// The working copy to edit, and the wanted value's offset in it.
-    #[inline]
-    pub(super) fn working_mut(&mut self, position: usize, want: Want) -> Result<(&mut Working, usize)> {
-        let is_ready =
-            self.blocks[position].working.get().is_some_and(|working| working.edited && working.serves(want));
-        let offset = if is_ready { 0 } else { self.begin_edit(position, want)? };
-        Ok((self.blocks[position].working.get_mut().ok_or_else(empty_block)?, offset))
-    }
-
-    /// Moves the wanted copy to the front of the block's chain, and marks it as edited.
-    fn begin_edit(&mut self, position: usize, want: Want) -> Result<usize> {
-        let route = self.route(&self.blocks[position], want)?;
-        self.working(&self.blocks[position], route)?;
-        let slot = &mut self.blocks[position].working;
-        if let Some(first) =
-            slot.get_mut().filter(|first| first.ty == route.ty && first.other.get().is_none())
-        {
-            first.edited = true;
-            return Ok(route.offset);
-        }
-        let (mut chain, mut next) = (vec![], slot.take());
-        while let Some(mut working) = next {
-            next = working.other.take();
-            working.edited |= working.ty == route.ty;
-            // A copy that was only read can be made again, and might go out of date.
-            chain.extend(working.edited.then_some(working));
-        }
-        chain.sort_by_key(|working| working.ty == route.ty);
-        for mut working in chain {
-            working.other = std::mem::take(slot);
-            *slot = working.into();
-        }
-        Ok(route.offset)
-    }
-}
-
-impl Working {
-    #[inline]
-    fn serves(&self, want: Want) -> bool {
-        // A copy of only the start of a block is not the whole of it.
-        self.ty == want.ty && self.width == want.width && (!want.whole || self.from.is_none())
-    }
-}
-
-/// Pointers are handles to the program, so their width loses nothing.
-struct IgnoringPointers<'a>(&'a mut Tally);
-
-impl Hooks for IgnoringPointers<'_> {
-    fn relocate(&mut self, _: u64, _: Pointee) -> Option<u64> {
-        Some(0)
-    }
-
-    fn lost(&mut self, label: usize, kind: crate::reconstruct::ChangeKind, _: crate::sdna::primitive::Fit) {
-        self.0.note(label, kind);
+        Ok(())
     }
 }

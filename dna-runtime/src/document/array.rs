@@ -1,28 +1,77 @@
 //! Edits an array so that what the program does not know about each record moves with it.
 
+use std::boxed::Box;
 use std::cmp::Ordering;
+use std::collections::{HashMap, VecDeque};
 use std::marker::PhantomData;
-use std::ops::{Deref, Index, IndexMut, Range};
+use std::ops::{Deref, DerefMut, Index, IndexMut, Range};
 use std::vec::Vec;
 
-use super::Document;
+use triomphe::Arc;
+
+use super::access::Opened;
 use super::target::sealed::Target as _;
-use super::working::{ADDED, Working};
+use super::{Document, Type, Want};
+use crate::edit::Original;
 use crate::error::{Result, error};
 use crate::member::{Element, Ptr};
+use crate::sdna::Schema;
+use crate::store::Shuffle;
+use crate::value::source::Source;
 
 /// An array being edited. It reads as a slice.
 ///
 /// Members that the program does not know belong to the slot. The methods here move them with their record;
 /// plain assignment, as in `array[0] = array[1]`, leaves them where they are.
 pub struct ArrayMut<'a, T> {
-    working: &'a mut Working,
-    len: usize,
+    raw: RawArray<'a>,
     element: PhantomData<T>,
 }
 
+/// A value together with the members that the program does not know. It reads as the value.
+///
+/// The blocks that it points to are garbage while it is in no array.
+#[derive(Clone, Debug)]
+pub struct Record<T> {
+    value: T,
+    stored: Option<Box<[u8]>>,
+    schema: Schema,
+    document: u64,
+}
+
+/// The stored bytes of the records that were just removed, by their values. Adding such a value brings them back.
+#[derive(Default)]
+pub(crate) struct Removed(Option<Box<HashMap<(Type, Box<[u8]>), VecDeque<Box<[u8]>>>>>);
+
+impl Removed {
+    #[inline]
+    pub fn clear(&mut self) {
+        if self.0.is_some() {
+            self.0 = None;
+        }
+    }
+
+    #[inline]
+    pub fn claim(&mut self, ty: Type, value: &[u8]) -> Option<Box<[u8]>> {
+        self.0.as_mut()?.get_mut(&(ty, value.into()))?.pop_front()
+    }
+}
+
+/// An array being edited, whose elements are known only by their size.
+pub(crate) struct RawArray<'a> {
+    doc: &'a mut Document,
+    opened: Opened,
+    ty: Type,
+    /// The size of an element in the program's layout, and in the store's.
+    size: usize,
+    stored_size: usize,
+    pub len: usize,
+}
+
 impl Document {
-    /// An array to change. In a .blend, its length must be the same when it is saved.
+    /// An array to change.
+    ///
+    /// In a .blend, keep the member that counts it right, and first truncate a raw block to that count.
     pub fn array_mut<T: Element>(&mut self, pointer: Ptr<[T]>) -> Result<ArrayMut<'_, T>> {
         if pointer.is_null() {
             return Err(error!(
@@ -31,134 +80,273 @@ impl Document {
             ));
         }
         let (want, length) = (<[T]>::want(&self.program)?, self.length());
-        let (working, _) = self.working_mut(self.position(pointer.handle())?, want)?;
-        let len = <[T]>::from_block(working.bytes(), length)?.len();
-        Ok(ArrayMut { working, len, element: PhantomData })
+        let raw = RawArray::new(self, pointer.handle(), want, size_of::<T>())?;
+        <[T]>::from_block(raw.all_bytes(), length)?;
+        Ok(ArrayMut { raw, element: PhantomData })
+    }
+
+    /// Adds a block with a record that [`ArrayMut::take`] or [`Document::record`] gave.
+    pub fn alloc_record<T: Element>(&mut self, record: &Record<T>) -> Result<Ptr<T>> {
+        let (ty, stored) = (Type::of::<T>(&self.program)?, record.stored_in(self)?);
+        self.add_block(ty, T::WIDTH, bytemuck::bytes_of(&record.value), stored).map(Ptr::from_handle)
+    }
+
+    /// The value of a block as a record, to move it into an array. Its pointers stay as they are.
+    pub fn record<T: Element>(&self, pointer: Ptr<T>) -> Result<Record<T>> {
+        let position = self.position(pointer.handle())?;
+        let key = self.route(position, <[T]>::want(&self.program)?)?;
+        let (value, mut stored) =
+            (self.read(pointer)?, std::vec![0; key.from.size(&self.store.schema) * T::WIDTH]);
+        self.store.read_into(position, 0, &mut stored)?;
+        let stored = matches!(key.ty, Some(Type::Struct(_))).then(|| stored.into());
+        Ok(Record { value, stored, schema: self.store.schema.clone(), document: self.id })
     }
 }
 
-impl<T: Element> ArrayMut<'_, T> {
-    fn values(&mut self) -> &mut [T] {
-        bytemuck::cast_slice_mut(&mut self.working.bytes_mut()[..self.len * size_of::<T>()])
-    }
-
-    /// `None` for an array that no file holds, which has nothing unknown to move.
-    fn origins(&mut self) -> Option<&mut Vec<usize>> {
-        let values = self.working.bytes().len() / (size_of::<T>() / T::WIDTH);
-        self.working.from.map(|_| self.working.origins.get_or_insert_with(|| (0..values).collect()))
-    }
-
-    /// The origins of these elements.
-    fn slots(range: Range<usize>) -> Range<usize> {
-        range.start * T::WIDTH..range.end * T::WIDTH
-    }
-
-    /// Replaces `range` with `values`, whose slots are new unless `origins` says otherwise.
-    fn splice(&mut self, range: Range<usize>, values: &[T], origins: &[usize]) {
-        if let Some(all) = self.origins() {
-            let added = origins.iter().copied().chain(std::iter::repeat(ADDED));
-            all.splice(Self::slots(range.clone()), added.take(values.len() * T::WIDTH));
+impl<T> Record<T> {
+    fn stored_in(&self, doc: &Document) -> Result<Option<&[u8]>> {
+        if self.document != doc.id {
+            return Err(error!(
+                Value,
+                "the record is from another document: `import` copies between documents"
+            ));
+        } else if self.schema != doc.store.schema {
+            return Err(error!(Schema, "the document's members have changed since the record was taken"));
         }
-        let (size, old) = (size_of::<T>(), self.working.bytes().len());
-        let new = old - range.len() * size + size_of_val(values);
-        self.working.resize(old.max(new));
-        self.working.bytes_mut().copy_within(range.end * size..old, range.start * size + size_of_val(values));
-        self.working.resize(new);
-        self.len = self.len - range.len() + values.len();
-        self.values()[range.start..][..values.len()].copy_from_slice(values);
+        Ok(self.stored.as_deref())
+    }
+}
+
+impl<T> Deref for Record<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.value
+    }
+}
+
+impl<T> DerefMut for Record<T> {
+    fn deref_mut(&mut self) -> &mut T {
+        &mut self.value
+    }
+}
+
+impl<'a> RawArray<'a> {
+    pub fn new(doc: &'a mut Document, handle: usize, want: Want, size: usize) -> Result<Self> {
+        doc.drop_settled();
+        let opened = doc.open_block(doc.position(handle)?, want)?;
+        doc.store.prepare_shuffle(opened.position)?;
+        doc.opened_mut(opened, 0..0)?;
+        let stored_size = opened.key.from.size(&doc.store.schema) * want.width;
+        let len = super::Pairs::count(&doc.store, opened.position, opened.key.from)? / want.width;
+        Ok(Self { doc, opened, ty: want.ty, size, stored_size, len })
     }
 
-    /// Keeps the elements at these positions, in this order.
-    fn reorder(&mut self, order: &[usize]) {
-        let values: Vec<_> = order.iter().map(|&index| self[index]).collect();
-        let origins = self.origins().map(|all| {
-            order.iter().flat_map(|&index| &all[Self::slots(index..index + 1)]).copied().collect()
-        });
-        let origins: Vec<_> = origins.unwrap_or_default();
-        self.splice(0..self.len, &values, &origins);
+    #[inline]
+    fn all_bytes(&self) -> &[u8] {
+        let (store, position) = (&self.doc.store, self.opened.position);
+        let view = self.opened.view_size.and(store.first_view(position)).map(|view| view.data.bytes());
+        view.or_else(|| store.at_hand(position)).unwrap_or_default()
     }
 
-    fn check(&self, index: usize, end: usize) -> Result<()> {
+    /// These elements, to change. The block is in memory, so nothing can fail here or in what follows.
+    #[inline]
+    fn elements_mut(&mut self, range: Range<usize>) -> &mut [u8] {
+        let range = range.start * self.size..range.end * self.size;
+        self.doc.opened_mut(self.opened, range.clone()).map_or(&mut [], |bytes| &mut bytes[range])
+    }
+
+    /// What the store has for a struct, if the program's layout does not hold all of that.
+    fn stored(&self, index: usize) -> Option<Box<[u8]>> {
+        let bytes =
+            self.doc.store.at_hand(self.opened.position).filter(|_| self.opened.view_size.is_some())?;
+        matches!(self.ty, Type::Struct(_))
+            .then(|| bytes[index * self.stored_size..][..self.stored_size].into())
+    }
+
+    /// `fill` gives new elements their bytes in the store.
+    fn shuffle(&mut self, shuffle: &Shuffle<'_>, fill: Option<&[u8]>) {
+        let (store, Opened { position, view_size, .. }) = (&mut self.doc.store, self.opened);
+        let view = view_size.and_then(|_| store.take_view(position));
+        _ = store.shuffle(position, shuffle, self.stored_size);
+        self.len = match *shuffle {
+            Shuffle::Insert { count, .. } => self.len + count,
+            Shuffle::Remove(ref range) => self.len - range.len(),
+            Shuffle::Swap(..) => self.len,
+            Shuffle::Gather(order) => order.len(),
+        };
+        let Some((mut view, value_size)) = view.zip(view_size) else { return };
+        if let &Shuffle::Insert { at, count } = shuffle {
+            let (blank, range) = (
+                store.blank(self.opened.key.from).into_owned(),
+                at * self.stored_size..(at + count) * self.stored_size,
+            );
+            let (fill, new) = (
+                fill.unwrap_or(&blank),
+                store.bytes_mut(position, range.clone(), 1).map_or(&mut [][..], |bytes| &mut bytes[range]),
+            );
+            new.chunks_exact_mut(fill.len()).for_each(|value| value.copy_from_slice(fill));
+        }
+        let (unique, changed, width) =
+            (Arc::make_mut(&mut view), shuffle.changed(self.len), self.size / value_size);
+        unique.data.shuffle(shuffle, self.size);
+        if !unique.dirty.is_empty() {
+            let end = unique.dirty.end.max(changed.end * width).min(unique.data.bytes().len() / value_size);
+            unique.dirty = unique.dirty.start.min(changed.start * width)..end;
+        }
+        store.put_view(position, view);
+    }
+
+    pub fn insert(&mut self, at: usize, values: &[u8], stored: Option<&[u8]>) {
+        let count = values.len() / self.size;
+        self.shuffle(&Shuffle::Insert { at, count }, stored);
+        self.elements_mut(at..at + count).copy_from_slice(values);
+    }
+
+    /// As `insert`, for values that may be those of records which were just removed.
+    fn insert_removed(&mut self, at: usize, values: &[u8]) {
+        if self.doc.removed.0.is_none() {
+            return self.insert(at, values, None);
+        }
+        for (value, at) in values.chunks_exact(self.size).zip(at..) {
+            let stored = self.doc.removed.claim(self.ty, value);
+            self.insert(at, value, stored.as_deref());
+        }
+    }
+
+    pub fn remove(&mut self, range: Range<usize>) {
+        self.shuffle(&Shuffle::Remove(range), None);
+    }
+
+    pub fn check(&self, index: usize, end: usize) -> Result<()> {
         if index < end {
             Ok(())
         } else {
             Err(error!(Value, "index {index} is out of range: the array has {} elements", self.len))
         }
     }
+}
+
+impl<T: Element> ArrayMut<'_, T> {
+    #[inline]
+    fn values(&mut self, range: Range<usize>) -> &mut [T] {
+        self.raw.doc.removed.clear();
+        bytemuck::try_cast_slice_mut(self.raw.elements_mut(range)).unwrap_or_default()
+    }
+
+    fn reorder(&mut self, shuffle: &Shuffle<'_>) {
+        self.raw.doc.removed.clear();
+        self.raw.shuffle(shuffle, None);
+    }
 
     /// The element at `index`, if there is one.
+    #[inline]
     pub fn get_mut(&mut self, index: usize) -> Option<&mut T> {
-        self.values().get_mut(index)
+        if index < self.raw.len { self.values(index..index + 1).first_mut() } else { None }
     }
 
     /// Each element, to change in place.
     pub fn iter_mut(&mut self) -> impl DoubleEndedIterator<Item = &mut T> + ExactSizeIterator {
-        self.values().iter_mut()
+        self.values(0..self.raw.len).iter_mut()
     }
 
     /// Appends an element. Members that the program does not know get the file's defaults.
+    ///
+    /// But if [`ArrayMut::remove`] or [`ArrayMut::pop`] gave this very value, and the document has only had elements
+    /// and blocks added and elements removed since, the record comes back with those that it had.
     pub fn push(&mut self, value: T) {
         self.extend_from_slice(&[value]);
     }
 
     /// Appends elements, as [`ArrayMut::push`] does.
     pub fn extend_from_slice(&mut self, values: &[T]) {
-        self.splice(self.len..self.len, values, &[]);
+        self.raw.insert_removed(self.raw.len, bytemuck::cast_slice(values));
     }
 
-    /// Inserts an element before the one at `index`.
+    /// Inserts an element before the one at `index`, as [`ArrayMut::push`] does at the end.
     pub fn insert(&mut self, index: usize, value: T) -> Result<()> {
-        self.check(index, self.len + 1).map(|()| self.splice(index..index, &[value], &[]))
+        self.raw
+            .check(index, self.raw.len + 1)
+            .map(|()| self.raw.insert_removed(index, bytemuck::bytes_of(&value)))
     }
 
-    /// Appends a copy of the element at `index`, with the members that the program does not know.
+    /// Appends a copy of the element at `index`, as [`Document::duplicate`] copies a block.
     pub fn duplicate(&mut self, index: usize) -> Result<&mut T> {
-        self.check(index, self.len)?;
-        let (end, origins) =
-            (self.len, self.origins().map(|all| all[Self::slots(index..index + 1)].to_vec()));
-        self.splice(end..end, &[self[index]], &origins.unwrap_or_default());
-        Ok(&mut self.values()[end])
+        self.raw.check(index, self.raw.len)?;
+        let RawArray { doc, opened, stored_size, len, .. } = &mut self.raw;
+        let (Opened { position, key, .. }, end, mut value) = (*opened, *len, T::zeroed());
+        let (range, follows) =
+            (index * *stored_size..(index + 1) * *stored_size, doc.unknown_pointers(key.from));
+        let stored = doc.store_mut()?.duplicate_values(&Original {
+            position,
+            range,
+            content: key.from,
+            follows: &follows,
+        })?;
+        doc.pairs.load_records(
+            &doc.store,
+            position,
+            doc.pairs.way(&doc.store, key)?,
+            &stored,
+            bytemuck::bytes_of_mut(&mut value),
+        );
+        *opened = doc.open_block(position, <[T]>::want(&doc.program)?)?;
+        self.raw.insert(end, bytemuck::bytes_of(&value), Some(&stored));
+        Ok(&mut self.values(end..end + 1)[0])
     }
 
     /// Removes the element at `index`, and moves those after it up.
     pub fn remove(&mut self, index: usize) -> Result<T> {
-        self.check(index, self.len)?;
-        let value = self[index];
-        self.splice(index..index + 1, &[], &[]);
+        let Record { value, stored, .. } = self.take(index)?;
+        if let Some(stored) = stored {
+            let key = (self.raw.ty, bytemuck::bytes_of(&value).into());
+            self.raw.doc.removed.0.get_or_insert_default().entry(key).or_default().push_back(stored);
+        }
         Ok(value)
+    }
+
+    /// As [`ArrayMut::remove`], keeping the members that the program does not know for [`ArrayMut::put`].
+    pub fn take(&mut self, index: usize) -> Result<Record<T>> {
+        self.raw.check(index, self.raw.len)?;
+        let (schema, document) = (self.raw.doc.store.schema.clone(), self.raw.doc.id);
+        let record = Record { value: self[index], stored: self.raw.stored(index), schema, document };
+        self.raw.remove(index..index + 1);
+        Ok(record)
+    }
+
+    /// Inserts a record of this document before the element at `index`.
+    pub fn put(&mut self, index: usize, record: Record<T>) -> Result<()> {
+        self.raw.check(index, self.raw.len + 1)?;
+        Ok(self.raw.insert(index, bytemuck::bytes_of(&record.value), record.stored_in(self.raw.doc)?))
     }
 
     /// Removes the last element.
     pub fn pop(&mut self) -> Option<T> {
-        self.remove(self.len.checked_sub(1)?).ok()
+        self.remove(self.raw.len.checked_sub(1)?).ok()
     }
 
     /// Removes all but the first `len` elements.
     pub fn truncate(&mut self, len: usize) {
-        self.splice(len.min(self.len)..self.len, &[], &[]);
+        self.reorder(&Shuffle::Remove(len.min(self.raw.len)..self.raw.len));
     }
 
     /// Exchanges two elements.
     pub fn swap(&mut self, a: usize, b: usize) -> Result<()> {
-        self.check(a.max(b), self.len)?;
-        if let Some(origins) = self.origins() {
-            Self::slots(a..a + 1).zip(Self::slots(b..b + 1)).for_each(|(a, b)| origins.swap(a, b));
-        }
-        self.values().swap(a, b);
-        Ok(())
+        self.raw.check(a.max(b), self.raw.len).map(|()| self.reorder(&Shuffle::Swap(a, b)))
     }
 
     /// Keeps the elements for which `keep` is true.
     pub fn retain(&mut self, mut keep: impl FnMut(&T) -> bool) {
-        let order: Vec<_> = (0..self.len).filter(|&index| keep(&self[index])).collect();
-        self.reorder(&order);
+        let order: Vec<_> =
+            self.iter().enumerate().filter(|(_, value)| keep(value)).map(|(index, _)| index).collect();
+        self.reorder(&Shuffle::Gather(&order));
     }
 
     /// Sorts, keeping the order of equal elements.
     pub fn sort_by(&mut self, mut compare: impl FnMut(&T, &T) -> Ordering) {
-        let (values, mut order): (&[T], Vec<_>) = (self, (0..self.len).collect());
+        let (values, mut order): (&[T], Vec<_>) = (self, (0..self.raw.len).collect());
         order.sort_by(|&a, &b| compare(&values[a], &values[b]));
-        self.reorder(&order);
+        self.reorder(&Shuffle::Gather(&order));
     }
 
     /// Sorts by a key, keeping the order of equal elements.
@@ -170,14 +358,16 @@ impl<T: Element> ArrayMut<'_, T> {
 impl<T: Element> Deref for ArrayMut<'_, T> {
     type Target = [T];
 
+    #[inline]
     fn deref(&self) -> &[T] {
-        bytemuck::cast_slice(&self.working.bytes()[..self.len * size_of::<T>()])
+        bytemuck::try_cast_slice(&self.raw.all_bytes()[..self.raw.len * size_of::<T>()]).unwrap_or_default()
     }
 }
 
 impl<T: Element, I: std::slice::SliceIndex<[T]>> Index<I> for ArrayMut<'_, T> {
     type Output = I::Output;
 
+    #[inline]
     fn index(&self, index: I) -> &I::Output {
         &(**self)[index]
     }
@@ -185,7 +375,10 @@ impl<T: Element, I: std::slice::SliceIndex<[T]>> Index<I> for ArrayMut<'_, T> {
 
 /// Like a slice's, it panics out of range; [`ArrayMut::get_mut`] does not.
 impl<T: Element> IndexMut<usize> for ArrayMut<'_, T> {
+    #[inline]
     fn index_mut(&mut self, index: usize) -> &mut T {
-        &mut self.values()[index]
+        let len = self.raw.len;
+        self.get_mut(index)
+            .unwrap_or_else(|| panic!("index out of bounds: the len is {len} but the index is {index}"))
     }
 }

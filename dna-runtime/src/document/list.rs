@@ -2,17 +2,15 @@
 
 use std::marker::PhantomData;
 
+use super::target::sealed::Target as _;
 use super::target::{Want, empty_block};
 use super::{Document, Type};
+use crate::edit::list::{FORWARD, Links, Pair, tag_of};
 use crate::error::{Result, error};
 use crate::member::{Element, ListHead, Ptr};
+use crate::store::Store;
 use crate::value::LoopCheck;
 
-/// `next` and `prev` of a node, or `first` and `last` of a list.
-type Pair = [usize; 2];
-
-const FORWARD: usize = 0;
-const BACKWARD: usize = 1;
 const LINK: Want = Type::Link.one();
 
 /// The nodes of a list. A stale node or a loop ends it with an error.
@@ -41,10 +39,15 @@ impl<T> Iterator for List<'_, T> {
     }
 }
 
-/// A list being edited. A failed call changes nothing.
-///
-/// Each call looks only at a node's neighbours, in constant time, and nodes do not record their list. So it is for the
-/// caller not to insert the only node of another list, and not to name a node from the middle of another.
+impl<T> List<'_, T> {
+    /// The handle of the next node, which is not looked at.
+    #[inline]
+    pub(crate) fn peek(&self) -> Option<usize> {
+        Some(self.next).filter(|&node| node != 0)
+    }
+}
+
+/// A list being edited. A failed call changes nothing, and a node of another list is refused.
 pub struct ListMut<'a, Owner, Head> {
     doc: &'a mut Document,
     owner: Ptr<Owner>,
@@ -77,90 +80,93 @@ impl Document {
         ListMut { doc: self, owner, head }
     }
 
-    #[inline]
-    pub(super) fn links(&self, node: usize) -> Result<Pair> {
-        // Walking a list is hot, so a node that is already in the program's layout takes no route.
-        match self.blocks[self.position(node)?].working.get().map(|working| (working.ty, working.bytes())) {
-            Some((Type::Struct(id), bytes)) if self.program.get(id).is_list_node() => pair(bytes),
-            _ => pair(self.bytes(node, LINK)?),
-        }
-    }
-
-    pub(super) fn set_links(&mut self, node: usize, links: Pair) -> Result<()> {
-        let bytes = self.bytes_mut(node, LINK)?.get_mut(..size_of::<Pair>()).ok_or_else(empty_block)?;
-        bytes.copy_from_slice(bytemuck::bytes_of(&links));
-        Ok(())
+    #[inline(always)]
+    fn links(&self, node: usize) -> Result<Pair> {
+        pair(self.bytes_at(self.position(node)?, LINK)?)
     }
 }
 
-impl<Owner: Element, Head: ListHead> ListMut<'_, Owner, Head> {
-    /// The head closes the ring: as node 0, its `next` is the first node and its `prev` the last.
-    fn links(&mut self, node: usize) -> Result<Pair> {
+/// A list in the program's layout.
+pub(crate) struct OwnList<'a> {
+    pub doc: &'a mut Document,
+    /// The handle of the block that has its head, how that is read, and the head's offset there.
+    pub owner: usize,
+    pub want: Want,
+    pub offset: usize,
+}
+
+impl Links<'static> for OwnList<'_> {
+    #[inline]
+    fn get(&mut self, node: usize) -> Result<Pair> {
         match node {
-            0 => pair(bytemuck::bytes_of((self.head)(self.doc.get_mut(self.owner)?))),
+            0 => pair(self.doc.bytes(self.owner, self.want)?.get(self.offset..).unwrap_or_default()),
             _ => self.doc.links(node),
         }
     }
 
-    fn point(&mut self, node: usize, direction: usize, to: usize) -> Result<()> {
-        let mut links = self.links(node)?;
-        links[direction] = to;
-        if node != 0 {
-            return self.doc.set_links(node, links);
-        }
-        *(self.head)(self.doc.get_mut(self.owner)?) =
-            bytemuck::try_pod_read_unaligned(bytemuck::bytes_of(&links)).map_err(|_| empty_block())?;
+    #[inline]
+    fn put(&mut self, node: usize, direction: usize, to: usize) -> Result<()> {
+        let (handle, want, start) =
+            if node == 0 { (self.owner, self.want, self.offset) } else { (node, LINK, 0) };
+        let start = start + direction * size_of::<usize>();
+        let bytes =
+            self.doc.bytes_mut(self.doc.position(handle)?, want, start..start + size_of::<usize>())?;
+        bytes.copy_from_slice(&to.to_ne_bytes());
         Ok(())
     }
 
-    /// A node's links, if both its neighbours point back to it.
-    fn member_links(&mut self, node: usize) -> Result<Pair> {
-        let [next, prev] = self.doc.links(node)?;
-        if self.links(next)?[BACKWARD] != node || self.links(prev)?[FORWARD] != node {
-            return Err(error!(Pointer, "node #{node} is not in this list"));
-        }
-        Ok([next, prev])
+    fn tag(&mut self) -> Result<u32> {
+        Ok(tag_of(self.owner, self.offset))
     }
 
-    fn insert(&mut self, node: usize, prev: usize, next: usize) -> Result<()> {
-        if self.doc.links(node)? != [0, 0] || self.links(0)?[FORWARD] == node {
-            return Err(error!(Pointer, "node #{node} is already in a list"));
+    fn store(&mut self) -> &mut Store<'static> {
+        &mut self.doc.store
+    }
+
+    fn settle(&mut self) -> Result<()> {
+        self.doc.settle()
+    }
+}
+
+impl<Owner: Element, Head: ListHead> ListMut<'_, Owner, Head> {
+    fn list(&mut self) -> Result<OwnList<'_>> {
+        let (want, owner) = (Owner::want(&self.doc.program)?, self.doc.get_mut(self.owner)?);
+        let start = std::ptr::from_mut(owner).addr();
+        let offset = std::ptr::from_mut((self.head)(owner)).addr().wrapping_sub(start);
+        if offset > size_of::<Owner>() {
+            return Err(error!(Pointer, "the list is not a member of its owner"));
         }
-        self.links(prev).and(self.links(next))?;
-        self.doc.set_links(node, [next, prev])?;
-        self.point(prev, FORWARD, node)?;
-        self.point(next, BACKWARD, node)
+        Ok(OwnList { doc: self.doc, owner: self.owner.handle(), want, offset })
     }
 
     /// Makes `node` the last.
     pub fn push_back<T>(&mut self, node: Ptr<T>) -> Result<()> {
-        let last = self.links(0)?[BACKWARD];
-        self.insert(node.handle(), last, 0)
+        self.list()?.push_back(node.handle())
     }
 
     /// Makes `node` the first.
     pub fn push_front<T>(&mut self, node: Ptr<T>) -> Result<()> {
-        let first = self.links(0)?[FORWARD];
-        self.insert(node.handle(), 0, first)
+        let mut list = self.list()?;
+        let first = list.get(0)?[FORWARD];
+        list.insert(node.handle(), 0, first)
     }
 
     /// Puts `node` after `anchor`.
     pub fn insert_after<T, U>(&mut self, anchor: Ptr<U>, node: Ptr<T>) -> Result<()> {
-        let [next, _] = self.member_links(anchor.handle())?;
-        self.insert(node.handle(), anchor.handle(), next)
+        let mut list = self.list()?;
+        let [next, _] = list.member_links(anchor.handle())?;
+        list.insert(node.handle(), anchor.handle(), next)
     }
 
     /// Puts `node` before `anchor`.
     pub fn insert_before<T, U>(&mut self, anchor: Ptr<U>, node: Ptr<T>) -> Result<()> {
-        let [_, prev] = self.member_links(anchor.handle())?;
-        self.insert(node.handle(), prev, anchor.handle())
+        let mut list = self.list()?;
+        let [_, prev] = list.member_links(anchor.handle())?;
+        list.insert(node.handle(), prev, anchor.handle())
     }
 
     /// Takes `node` out of the list. Its block stays until it is freed.
     pub fn remove<T>(&mut self, node: Ptr<T>) -> Result<()> {
-        let [next, prev] = self.member_links(node.handle())?;
-        self.point(prev, FORWARD, next)?;
-        self.point(next, BACKWARD, prev)?;
-        self.doc.set_links(node.handle(), [0, 0])
+        self.list()?.remove(node.handle())
     }
 }

@@ -3,10 +3,12 @@
 use std::vec::Vec;
 
 use super::Document;
-use super::access::Load;
+use super::pairs::Pairs;
 use super::target::sealed::Target as _;
 use crate::error::Result;
 use crate::member::{Element, Ptr};
+use crate::store::ViewKey;
+use crate::value::source::Source;
 
 const BATCH_BYTES: usize = 16 << 10;
 
@@ -14,8 +16,9 @@ const BATCH_BYTES: usize = 16 << 10;
 pub struct Stream<'a, T> {
     /// What is already in the program's layout.
     ready: std::slice::Iter<'a, T>,
-    /// What is still to be converted.
-    load: Option<Load<'a>>,
+    /// The block, and which of its elements are still to be converted.
+    block: Option<(&'a Document, usize, ViewKey)>,
+    unconverted: std::ops::Range<usize>,
     batch: Vec<T>,
     next: usize,
 }
@@ -23,37 +26,39 @@ pub struct Stream<'a, T> {
 impl Document {
     /// The elements of an array by value. Unlike [`Document::get`], this makes no second copy of the array.
     pub fn stream<T: Element>(&self, pointer: Ptr<[T]>) -> Result<Stream<'_, T>> {
-        let mut stream = Stream { ready: [].iter(), load: None, batch: Vec::new(), next: 0 };
+        let mut stream =
+            Stream { ready: [].iter(), block: None, unconverted: 0..0, batch: Vec::new(), next: 0 };
         if !pointer.is_null() {
-            let block = &self.blocks[self.position(pointer.handle())?];
-            let route = self.route(block, <[T]>::want(&self.program)?)?;
-            let is_whole = |load: &Load<'_>| {
-                self.is_blend() || load.source.len().is_multiple_of(load.plan.from.size * T::WIDTH)
-            };
-            stream.load =
-                self.load(block, route)?.filter(|load| block.working.get().is_none() && is_whole(load));
+            let (store, position) = (&self.store, self.position(pointer.handle())?);
+            let key = self.route(position, <[T]>::want(&self.program)?)?;
+            let count = self.pairs.way(store, key).and(Pairs::count(store, position, key.from))?;
+            // An iterator has no way to report a failed read.
+            let cannot_fail = store.at_hand(position).is_some()
+                || (store.outdated_bytes(position).is_some() && store.check_upgrades().is_ok());
+            if cannot_fail
+                && store.first_view(position).is_none()
+                && (store.is_foreign() || count.is_multiple_of(T::WIDTH))
+            {
+                (stream.block, stream.unconverted) = (Some((self, position, key)), 0..count / T::WIDTH);
+                return Ok(stream);
+            }
         }
-        if stream.load.is_none() {
-            stream.ready = self.get(pointer)?.iter();
-        }
+        stream.ready = self.get(pointer)?.iter();
         Ok(stream)
     }
 }
 
 impl<T: Element> Stream<'_, T> {
-    fn unconverted(&self) -> usize {
-        self.load.as_ref().map_or(0, |load| load.source.len() / (load.plan.from.size * T::WIDTH))
-    }
-
     /// False once nothing is left to convert.
     fn refill(&mut self) -> bool {
-        let count = self.unconverted().min(BATCH_BYTES.div_ceil(size_of::<T>()));
-        let Some(load) = self.load.as_mut().filter(|_| count > 0) else { return false };
-        let (source, rest) = load.source.split_at(count * load.plan.from.size * T::WIDTH);
+        let count = self.unconverted.len().min(BATCH_BYTES.div_ceil(size_of::<T>()));
+        let Some((doc, position, key)) = self.block.filter(|_| count > 0) else { return false };
         self.batch.resize(count, T::zeroed());
-        load.plan.run(source, bytemuck::cast_slice_mut(&mut self.batch), &mut load.hooks);
-        (load.source, self.next) = (rest, 0);
-        true
+        let first = self.unconverted.start * T::WIDTH;
+        (self.unconverted.start, self.next) = (self.unconverted.start + count, 0);
+        doc.pairs
+            .load_into(&doc.store, position, key, first, bytemuck::cast_slice_mut(&mut self.batch))
+            .is_ok()
     }
 }
 
@@ -70,7 +75,7 @@ impl<T: Element> Iterator for Stream<'_, T> {
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
-        let len = self.ready.len() + self.batch.len() - self.next + self.unconverted();
+        let len = self.ready.len() + self.batch.len() - self.next + self.unconverted.len();
         (len, Some(len))
     }
 

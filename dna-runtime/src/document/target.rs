@@ -36,6 +36,7 @@ impl Type {
 
 impl Want {
     /// Rows can be read flat, and flat values as rows, but rows of 3 are not rows of 4.
+    #[inline]
     pub(super) fn takes_rows_of(self, width: usize) -> bool {
         width == self.width || width == 1 || self.width == 1
     }

@@ -3,13 +3,15 @@
 use std::vec::Vec;
 
 use super::target::Length;
-use super::{Target, Type, no_block};
+use super::{Target, Type};
 use crate::error::{Result, error};
-use crate::file::{Compression, native};
+use crate::format::{Compression, save};
 use crate::member::Ptr;
 use crate::reconstruct::{Plan, Rules};
 use crate::sdna::Schema;
-use crate::value::source::{Block, Content};
+use crate::store::{Image, Store};
+use crate::value::source::{Content, Source};
+use crate::value::{Selection, ValueRef};
 
 const WAY_OUT: &str = "`Document::open` reads it";
 
@@ -20,8 +22,8 @@ const WAY_OUT: &str = "`Document::open` reads it";
 pub struct DocumentView<'a> {
     bytes: &'a [u8],
     program: Schema,
-    header: native::Header,
-    blocks: Vec<Block>,
+    header: save::Header,
+    store: Store<'a>,
     /// The program's version of each struct of the file that a block has.
     structs: Vec<Option<Type>>,
 }
@@ -29,13 +31,13 @@ pub struct DocumentView<'a> {
 impl<'a> DocumentView<'a> {
     /// Fails unless `bytes` are an uncompressed save file, aligned to 8, whose structs have the program's layout.
     pub fn new(bytes: &'a [u8], schema: Schema) -> Result<Self> {
-        if !bytes.starts_with(&native::MAGIC) {
+        if !bytes.starts_with(&save::MAGIC) {
             return Err(error!(
                 UnknownFormat,
                 "only a save file can be viewed in place; if this is a .blend, {WAY_OUT}"
             ));
         }
-        let header = native::Header::decode(bytes)?;
+        let header = save::Header::decode(bytes)?;
         if header.compression != Compression::None {
             return Err(error!(Unsupported, "a compressed file cannot be viewed in place; {WAY_OUT}"));
         } else if !bytes.as_ptr().addr().is_multiple_of(8) {
@@ -46,9 +48,10 @@ impl<'a> DocumentView<'a> {
         } else if (header.pointer_size, header.endian) != (schema.pointer_size(), schema.endian()) {
             return Err(error!(Schema, "the file has another pointer size or byte order; {WAY_OUT}"));
         }
-        let (stored, blocks) = native::index(&header, bytes)?;
+        let (header, store) = save::read(Image::Whole(bytes.into()))?;
+        let stored = &store.schema;
         let mut structs = std::vec![None; stored.structs().len()];
-        for block in &blocks {
+        for block in store.live().map(|position| store.entry(position)) {
             if let Content::Struct(id) = block.content
                 && structs[id.index()].is_none()
                 && let Some(ours) = schema.find_stored(stored.get(id).stored_name())
@@ -63,12 +66,12 @@ impl<'a> DocumentView<'a> {
                 structs[id.index()] = Some(Type::Struct(ours.id()));
             }
         }
-        Ok(Self { bytes, program: schema, header, blocks, structs })
+        Ok(Self { bytes, program: schema, header, store, structs })
     }
 
     /// Checks every block's checksum.
     pub fn verify(&self) -> Result<()> {
-        native::verify(&self.header, self.bytes, &self.blocks)
+        save::verify(&self.header, &self.store)
     }
 
     /// The program's own version number.
@@ -85,15 +88,23 @@ impl<'a> DocumentView<'a> {
         self.get(root).map(|_| root)
     }
 
+    /// The value at a path, as [`File::get`](crate::File::get) gives it.
+    pub fn value(&self, path: &str) -> Result<ValueRef<'_>> {
+        self.select(path)?.one()
+    }
+
+    /// As [`DocumentView::value`], for a path that may have `[*]`.
+    pub fn select<'p>(&self, path: &'p str) -> Result<Selection<'_, 'p>> {
+        self.store.select(None, path, &mut ())
+    }
+
     /// As [`Document::get`](super::Document::get), borrowed from the bytes.
     pub fn get<T: Target + ?Sized>(&self, pointer: Ptr<T>) -> Result<&'a T> {
         if let Some(empty) = T::null().filter(|_| pointer.is_null()) {
             return Ok(empty);
         }
         let (handle, want) = (pointer.handle(), T::want(&self.program)?);
-        let position = native::find(&self.blocks, handle as u64, |block| block.address);
-        let block =
-            &self.blocks[position.ok_or_else(|| no_block(handle, self.header.last_handle as usize))?];
+        let block = self.store.entry(self.store.position(handle)?);
         let ty = match block.content {
             Content::Struct(id) => self.structs[id.index()],
             Content::Primitive(primitive) => Some(Type::Primitive(primitive)),
@@ -113,6 +124,6 @@ impl<'a> DocumentView<'a> {
 
 impl core::fmt::Debug for DocumentView<'_> {
     fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        f.debug_struct("DocumentView").field("blocks", &self.blocks.len()).finish_non_exhaustive()
+        f.debug_struct("DocumentView").field("blocks", &self.store.len()).finish_non_exhaustive()
     }
 }

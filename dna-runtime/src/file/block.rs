@@ -1,52 +1,61 @@
 //! The blocks of a file, one by one.
 
-use std::collections::VecDeque;
-use std::vec;
 use std::vec::Vec;
 
-use super::{Container, File};
+use super::File;
 use crate::Result;
 use crate::member::until_nul;
+use crate::store::Slot;
 use crate::value::ValueRef;
-use crate::value::source::{self, Content, Source};
+use crate::value::source::{Entry, Source};
 
 /// One block of a [`File`].
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Block<'a> {
     file: &'a File,
     index: usize,
     /// A pointer to it, which gives a raw block its type.
-    via: Option<ValueRef<'a>>,
+    via: Option<Slot>,
 }
 
 impl<'a> Block<'a> {
-    fn entry(self) -> &'a source::Block {
-        &self.file.blocks[self.index]
+    fn entry(self) -> &'a Entry {
+        self.file.store.entry(self.index)
     }
 
-    /// Its position in the file.
+    /// Its position in the file as that was read. New blocks come after all others.
     pub fn index(self) -> usize {
         self.index
     }
 
-    /// A .blend's block code, such as `OB`, `DATA` or `GLOB`. It is empty in other files.
+    /// The block code of a .blend or a .bullet, such as `OB`, `DATA` or `GLOB`. It is empty in other files.
     pub fn code(self) -> &'a str {
         str::from_utf8(until_nul(&self.entry().code)).unwrap_or("?")
     }
 
-    /// Whether a path can start at it: in a .blend, anything but `DATA`.
+    /// Whether it stands alone, and is not a part of another: in a .blend, anything but `DATA`.
     pub fn is_top_level(self) -> bool {
         self.entry().is_top_level()
     }
 
+    /// The top-level block that it is, or is a part of. A new part has none until the file is written.
+    pub fn owner(self) -> Option<Self> {
+        self.file.block(self.file.store.scope_of(self.index)?)
+    }
+
+    /// The blocks that the file has as parts of this one.
+    pub fn parts(self) -> impl Iterator<Item = Self> {
+        self.file.store.parts_of(self.index).filter_map(|index| self.file.block(index))
+    }
+
+    /// Whether it is new, or has been written to since the file was read.
+    pub fn is_changed(self) -> bool {
+        self.file.store.is_changed(self.index)
+    }
+
     /// The name of its struct or primitive, `pointer`, or `raw` if the file does not say.
     pub fn type_name(self) -> &'a str {
-        match self.entry().content {
-            Content::Raw => "raw",
-            Content::Struct(id) => self.file.schema.get(id).name(),
-            Content::Primitive(primitive) => primitive.name(),
-            Content::Pointers => "pointer",
-        }
+        self.file.store.type_name(self.index)
     }
 
     /// How many values of that type it holds.
@@ -59,70 +68,77 @@ impl<'a> Block<'a> {
         self.entry().address
     }
 
-    /// Where its payload lies in [`File::decompressed`].
+    /// Where its payload lies in [`File::decompressed`]. That is nowhere for a block that writing leaves out.
     pub fn range(self) -> core::ops::Range<usize> {
-        self.entry().offset..self.entry().offset + self.entry().len
+        let Entry { offset, len, .. } = *self.entry();
+        let moved = self.file.store.is_relinked.then(|| self.file.rendered().1.get(self.index).copied());
+        moved
+            .unwrap_or(Some(offset))
+            .filter(|&offset| offset != usize::MAX)
+            .map_or(0..0, |offset| offset..offset + len)
     }
 
     /// Its contents. This fails if the block is shorter than its count says.
     pub fn value(self) -> Result<ValueRef<'a>> {
-        ValueRef::of_block(self.file, self.index, self.via)
+        ValueRef::of_block(&self.file.store, self.index, self.via.map(Slot::via))
+    }
+
+    /// Calls `visit` with its contents. Unlike [`Block::value`], this keeps nothing that it had to read from the disk.
+    pub fn visit<T, E: From<crate::Error>>(
+        self,
+        visit: impl FnOnce(ValueRef<'_>) -> Result<T, E>,
+    ) -> Result<T, E> {
+        ValueRef::unread_block(&self.file.store, self.index, self.via.map(Slot::via))?.with_bytes(visit)
+    }
+}
+
+impl core::fmt::Debug for Block<'_> {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        write!(f, "block {} ({} x {})", self.index, self.count(), self.type_name())
     }
 }
 
 impl File {
     /// Every block, in file order.
     pub fn blocks(&self) -> impl ExactSizeIterator<Item = Block<'_>> {
-        (0..self.blocks.len()).map(|index| Block { file: self, index, via: None })
+        let mut live = self.store.live();
+        (0..self.store.live_count()).map(move |_| Block {
+            file: self,
+            index: live.next().unwrap_or(0),
+            via: None,
+        })
+    }
+
+    /// The block with this [`Block::index`], unless it has been freed.
+    pub fn block(&self, index: usize) -> Option<Block<'_>> {
+        (index < self.store.len() && !self.store.entry(index).is_freed()).then_some(Block {
+            file: self,
+            index,
+            via: None,
+        })
     }
 
     /// The root of a save file, or the `GLOB` block of a .blend.
     pub fn root(&self) -> Option<Block<'_>> {
-        let index = match &self.container {
-            Container::Save(header) => self.resolve(header.root, 0),
-            _ => self.blocks.iter().position(|block| block.code == *b"GLOB"),
-        };
-        Some(Block { file: self, index: index?, via: None })
+        self.block(self.store.root_position()?)
     }
 
     /// The blocks in file order, with each raw one typed by a pointer to it.
     ///
     /// With a `depth`, only those within that many pointers of a save file's root, or else of a top-level block.
+    /// If a file that is read on demand has changed, this has every block, and reading them gives the error.
     pub fn walk(&self, depth: Option<usize>) -> Vec<Block<'_>> {
-        let root = self.root().filter(|_| matches!(self.container, Container::Save(_)) && depth.is_some());
-        let is_start = |block: &Block<'_>| match (root, depth) {
-            (Some(root), _) => block.index == root.index,
-            (_, Some(_)) => block.is_top_level(),
-            _ => block.entry().content != Content::Raw,
+        let root = self.store.root_position().filter(|_| !self.store.is_foreign() && depth.is_some());
+        let is_start = |&position: &usize| match (root, depth) {
+            (Some(root), _) => position == root,
+            (_, Some(_)) => self.store.entry(position).is_top_level(),
+            _ => self.is_typed(position),
         };
-        let reached = self.reach(self.blocks().filter(is_start), depth.unwrap_or(usize::MAX));
-        reached
-            .into_iter()
-            .zip(self.blocks())
-            .filter_map(|(reached, block)| reached.or(depth.is_none().then_some(block)))
-            .collect()
-    }
-
-    /// For each block, whether and how it is reached from `starts` within `depth` pointers.
-    pub(crate) fn reach<'a>(
-        &'a self,
-        starts: impl Iterator<Item = Block<'a>>,
-        depth: usize,
-    ) -> Vec<Option<Block<'a>>> {
-        let (mut reached, mut queue) = (vec![None; self.blocks.len()], VecDeque::new());
-        for block in starts {
-            reached[block.index] = Some(block);
-            queue.push_back((block.index, 0));
-        }
-        while let Some((index, distance)) = queue.pop_front().filter(|entry| entry.1 < depth) {
-            let Some(Ok(value)) = reached[index].map(Block::value) else { continue };
-            value.for_each_pointer(&mut |pointer| {
-                if let Some((_, index)) = pointer.target().filter(|target| reached[target.1].is_none()) {
-                    reached[index] = Some(Block { file: self, index, via: Some(pointer) });
-                    queue.push_back((index, distance + 1));
-                }
-            });
-        }
-        reached
+        let Ok(reached) = self.store.reach(self.store.live().filter(is_start), depth.unwrap_or(usize::MAX))
+        else {
+            return self.blocks().collect();
+        };
+        let typed = |block: Block<'_>| reached[block.index].or(depth.is_none().then_some(None));
+        self.blocks().filter_map(|block| Some(Block { via: typed(block)?, ..block })).collect()
     }
 }

@@ -1,47 +1,31 @@
-//! Containers: .blend files and save files, read without generated code.
+//! .blend files, .bullet files and save files, read and edited without generated code.
 
 pub(crate) mod atomic;
-pub(crate) mod blend;
 mod block;
-mod compression;
-pub(crate) mod native;
 mod options;
-mod set;
 
+use std::fmt;
 use std::path::Path;
+use std::string::String;
+use std::sync::OnceLock;
 use std::vec::Vec;
-use std::{fmt, format};
 
-use crate::error::{Error, ErrorKind, Result, error};
-use crate::sdna::{Schema, Sdna};
-use crate::value::path::{Step, Steps};
-use crate::value::source::{self, Content, Source};
-use crate::value::{Selection, ValueRef};
-pub(crate) use atomic::replace;
+use triomphe::Arc;
+
+use crate::error::{Result, error};
+use crate::format::{Changes, Origin, Stream, records};
+pub use crate::format::{Compression, Format};
+use crate::sdna::Schema;
+use crate::store::Store;
+use crate::value::source::{Content, Source};
+use crate::value::{Alias, Selection, Value, ValueRef};
 pub use atomic::write_atomic;
 pub use block::Block;
-pub use compression::Compression;
 pub use options::OpenOptions;
 
-/// The kind of container that a [`File`] came from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Format {
-    /// A .blend. Its version is Blender's: 249 for 2.49, and 304 for 3.4.
-    Blend,
-    /// One of this crate's save files. Its version is the program's own.
-    Save,
-    /// Records that the caller found in a format of its own.
-    Records,
-}
-
-pub(crate) enum Container {
-    Blend(blend::Addresses),
-    Save(native::Header),
-    Records,
-}
-
-/// A .blend or a save file, indexed but not converted.
+/// A .blend, a .bullet or a save file, indexed but not converted.
+///
+/// A clone shares all that neither side changes afterwards, and takes constant time.
 ///
 /// ```no_run
 /// let file = dna_runtime::File::open("scene.blend")?;
@@ -51,18 +35,16 @@ pub(crate) enum Container {
 /// }
 /// # Ok::<(), dna_runtime::Error>(())
 /// ```
+#[derive(Clone)]
 pub struct File {
-    /// Decompressed.
-    pub(crate) bytes: Vec<u8>,
-    pub(crate) schema: Schema,
-    pub(crate) blocks: Vec<source::Block>,
-    pub(crate) container: Container,
-    /// The compression around the whole container. A save file has its own inside.
-    wrapper: Compression,
+    pub(crate) store: Store<'static>,
+    pub(crate) origin: Arc<Origin>,
+    /// The edited file, with the offset of each block in it.
+    rendered: OnceLock<Arc<(Vec<u8>, Vec<usize>)>>,
 }
 
 impl File {
-    /// Reads a file, decompressing it if need be. [`OpenOptions`] sets the limit on that.
+    /// Reads a file, decompressing it if need be. [`OpenOptions`] sets the limit on that, or reads only what is needed.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         OpenOptions::new().open(path)
     }
@@ -83,166 +65,153 @@ impl File {
     ///
     /// Each run is a struct's name and the bytes of a whole number of them. Pointers read as null.
     pub fn from_records(schema: Schema, runs: &[(&str, &[u8])]) -> Result<Self> {
-        let (mut bytes, mut blocks) = (Vec::new(), Vec::new());
-        for (name, run) in runs {
-            let ty = schema.require_struct(name)?;
-            let count = run.len().checked_div(ty.size()).filter(|count| count * ty.size() == run.len());
-            let count = count
-                .ok_or_else(|| error!(Value, "{} bytes are not a whole number of `{name}`", run.len()))?;
-            let content = Content::Struct(ty.id());
-            blocks.push(source::Block {
-                offset: bytes.len(),
-                len: run.len(),
-                count,
-                width: 1,
-                address: 0,
-                content,
-                code: [0; 4],
-            });
-            bytes.extend_from_slice(run);
-        }
-        Ok(Self { bytes, schema, blocks, container: Container::Records, wrapper: Compression::None })
+        records::read(schema, runs).map(Self::of)
     }
 
-    /// Whether a file that starts with these bytes is a .blend, a save file, or compressed. Eight are enough.
+    pub(crate) fn of(origin: Origin) -> Self {
+        Self::with(origin.store.clone(), Arc::new(origin))
+    }
+
+    pub(crate) fn with(store: Store<'static>, origin: Arc<Origin>) -> Self {
+        Self { store, origin, rendered: OnceLock::new() }
+    }
+
+    /// Whether a file that starts with these bytes is a .blend, a .bullet, a save file, or compressed. Eight are enough.
     pub fn recognises(start: &[u8]) -> bool {
-        is_container(start) || Compression::of(start) != Compression::None
-    }
-
-    fn parse(bytes: Vec<u8>, limit: usize) -> Result<Self> {
-        let wrapper = Compression::of(&bytes);
-        let mut bytes = wrapper.unwrap(bytes, limit)?;
-        let (schema, blocks, container);
-        if bytes.starts_with(blend::MAGIC) {
-            let addresses;
-            (schema, blocks, addresses) = blend::index(&bytes)?;
-            container = Container::Blend(addresses);
-        } else if bytes.starts_with(&native::MAGIC) {
-            let header = native::Header::decode(&bytes)?;
-            bytes = header.unpack(bytes, limit)?;
-            (schema, blocks) = native::index(&header, &bytes)?;
-            native::verify(&header, &bytes, &blocks)?;
-            container = Container::Save(header);
-        } else {
-            return Err(unknown_format(&bytes));
-        }
-        Ok(Self { bytes, schema, blocks, container, wrapper })
+        crate::format::recognises(start)
     }
 
     /// The file's own tables.
     pub fn schema(&self) -> &Schema {
-        &self.schema
+        &self.store.schema
+    }
+
+    /// As [`File::schema`], with the length of the rows behind each pointer, which only a save file's blocks tell.
+    #[doc(hidden)]
+    pub fn schema_with_rows(&self) -> Result<Schema> {
+        let rows = self.store.rows()?;
+        if rows.is_empty() {
+            return Ok(self.schema().clone());
+        }
+        let mut sdna = (**self.schema()).clone();
+        rows.into_iter().for_each(|(owner, position, row)| sdna.set_row(owner, position, row as u32));
+        Ok(sdna.into())
     }
 
     /// The kind of container.
     pub fn format(&self) -> Format {
-        match self.container {
-            Container::Blend(_) => Format::Blend,
-            Container::Save(_) => Format::Save,
-            Container::Records => Format::Records,
-        }
+        self.origin.format()
     }
 
     /// The version that [`Format`] describes.
     pub fn version(&self) -> u32 {
-        match &self.container {
-            Container::Blend(addresses) => addresses.version,
-            Container::Save(header) => header.version,
-            Container::Records => 0,
-        }
+        self.store.version
     }
 
     /// How it was compressed.
     pub fn compression(&self) -> Compression {
-        match &self.container {
-            Container::Save(header) if self.wrapper == Compression::None => header.compression,
-            _ => self.wrapper,
-        }
+        self.origin.compression()
+    }
+
+    /// What is wrong with the file, but did not keep it from being read.
+    pub fn warnings(&self) -> &[String] {
+        &self.origin.warnings
+    }
+
+    /// Lets paths use other names than the stored ones. A stored name always comes first.
+    pub fn set_aliases(&mut self, aliases: &'static [Alias]) {
+        self.store.aliases = aliases;
     }
 
     /// The whole file, decompressed. The offsets of blocks and of errors count these bytes.
+    ///
+    /// For a file that was edited, or is read on demand, this makes a copy. It is empty if that fails, and
+    /// [`File::to_bytes`] then says why.
     pub fn decompressed(&self) -> &[u8] {
-        &self.bytes
+        let unedited = (!self.store.is_edited).then(|| self.store.image.load(0..self.store.image.len()));
+        unedited.map_or_else(|| &self.rendered().0[..], Result::unwrap_or_default)
     }
 
-    /// The value at a path such as `Object["Cube"].loc[0]`. A bare struct name gives all its top-level blocks.
+    fn rendered(&self) -> &(Vec<u8>, Vec<usize>) {
+        self.rendered.get_or_init(|| {
+            let (mut bytes, mut offsets) = (Vec::new(), std::vec![usize::MAX; self.store.len()]);
+            let written = self
+                .origin
+                .render(&self.store, &mut bytes, &mut |position, offset| offsets[position] = offset);
+            Arc::new(if written.is_ok() { (bytes, offsets) } else { Default::default() })
+        })
+    }
+
+    fn edit(&mut self) -> &mut Store<'static> {
+        self.rendered = OnceLock::new();
+        &mut self.store
+    }
+
+    /// The value at a path such as `Object["Cube"].loc[0]`. A bare struct name gives all its blocks.
     pub fn get(&self, path: &str) -> Result<ValueRef<'_>> {
         self.select(path)?.one()
     }
 
     /// As [`File::get`], for a path that may have `[*]`.
     pub fn select<'p>(&self, path: &'p str) -> Result<Selection<'_, 'p>> {
-        let mut steps = Steps::for_selection(path)?;
-        let Some(Step::Name(name)) = steps.next()? else {
-            return Err(error!(Path, "a path starts with the name of a struct, as in `Object[0].loc`"));
-        };
-        ValueRef::records(self, self.schema.require_struct(name)?.id()).walk(steps)
+        self.store.select(None, path, &mut ())
     }
 
-    /// The file's bytes, compressed in the way that it was.
+    /// Sets every value that `path` selects, and returns how many those are. After an error nothing has changed.
+    ///
+    /// A pointer takes null, a pointer to a block, or the text, list or struct that it is to point to. An array
+    /// that has another owner is copied first. Otherwise no byte changes but those of the values.
+    pub fn set(&mut self, path: &str, value: impl Into<Value>) -> Result<usize> {
+        self.edit().set(None, path, &value.into())
+    }
+
+    /// As [`File::set`], for a path that starts at the block with this [`Block::index`].
+    pub fn set_in(&mut self, block: usize, path: &str, value: impl Into<Value>) -> Result<usize> {
+        let block = self.block(block).ok_or_else(|| error!(Pointer, "there is no block {block}"))?.index();
+        self.edit().set(Some(block), path, &value.into())
+    }
+
+    /// Adds an element at the end of a list, or of an array behind a pointer. For a bare struct name, adds a block.
+    ///
+    /// ```no_run
+    /// use dna_runtime::{File, Value};
+    ///
+    /// let mut file = File::open("scene.blend")?;
+    /// let marker = Value::members([("$type", "TimeMarker".into()), ("name", "cut".into()), ("frame", 24.into())]);
+    /// file.push("Scene[0].markers", marker)?;
+    /// file.remove("Scene[0].markers[0]")?;
+    /// # Ok::<(), dna_runtime::Error>(())
+    /// ```
+    pub fn push(&mut self, path: &str, value: impl Into<Value>) -> Result<()> {
+        self.edit().append(path, &value.into())
+    }
+
+    /// Takes an element out of its list or array, frees a block such as `Object["Cube"]`, or makes a pointer null.
+    pub fn remove(&mut self, path: &str) -> Result<()> {
+        self.edit().remove(path)
+    }
+
+    /// The file's bytes, compressed in the way that it was. Without edits, they are those that were read.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        self.pack(self.bytes.clone())
+        self.encode(&Changes::default())
     }
 
-    /// Compresses a patched copy of the file's bytes.
-    pub(crate) fn pack(&self, bytes: Vec<u8>) -> Result<Vec<u8>> {
-        match &self.container {
-            Container::Blend(_) => self.wrapper.wrap(bytes),
-            Container::Save(header) => self.wrapper.wrap(header.pack(bytes)?),
-            Container::Records => {
-                Err(error!(Unsupported, "only the code that found these records can write them"))
-            }
-        }
+    pub(crate) fn encode(&self, changes: &Changes) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.origin.write(&self.store, changes, &mut bytes).map(|()| bytes)
     }
 
-    /// Writes [`File::to_bytes`] as [`write_atomic`] does.
+    /// Writes [`File::to_bytes`] as [`write_atomic`] does, a piece at a time.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        match (self.compression(), self.format()) {
-            (Compression::None, Format::Blend | Format::Save) => write_atomic(path, &self.bytes),
-            _ => write_atomic(path, &self.to_bytes()?),
-        }
-    }
-}
-
-fn is_container(start: &[u8]) -> bool {
-    start.starts_with(blend::MAGIC) || start.starts_with(&native::MAGIC)
-}
-
-fn unknown_format(bytes: &[u8]) -> Error {
-    let cause = if bytes.starts_with(b"version https://git-lfs") {
-        "this is a Git LFS pointer, not the file itself; fetch that with `git lfs pull`".into()
-    } else if bytes.is_empty() {
-        "the file is empty".into()
-    } else if blend::MAGIC.starts_with(bytes) || native::MAGIC.starts_with(bytes) {
-        return Error::damaged(bytes.len(), "truncated: the file ends inside its magic number");
-    } else {
-        format!(
-            "not a .blend or a save file: wrong magic number `{}`",
-            bytes[..bytes.len().min(8)].escape_ascii()
-        )
-    };
-    Error::at(ErrorKind::UnknownFormat, 0, cause)
-}
-
-impl Source for File {
-    fn sdna(&self) -> &Sdna {
-        &self.schema
+        self.save_as(path.as_ref(), &Changes::default())
     }
 
-    fn bytes(&self) -> &[u8] {
-        &self.bytes
+    pub(crate) fn save_as(&self, path: &Path, changes: &Changes) -> Result<()> {
+        atomic::replace(path, |out| self.origin.write(&self.store, changes, &mut Stream(out)))
     }
 
-    fn blocks(&self) -> &[source::Block] {
-        &self.blocks
-    }
-
-    fn resolve(&self, address: u64, from: usize) -> Option<usize> {
-        match &self.container {
-            Container::Blend(addresses) => addresses.resolve(&self.blocks, address, from),
-            Container::Save(_) => native::find(&self.blocks, address, |block| block.address),
-            Container::Records => None,
-        }
+    fn is_typed(&self, position: usize) -> bool {
+        self.store.entry(position).content != Content::Raw
     }
 }
 
@@ -251,7 +220,7 @@ impl fmt::Debug for File {
         f.debug_struct("File")
             .field("format", &self.format())
             .field("version", &self.version())
-            .field("blocks", &self.blocks.len())
+            .field("blocks", &self.store.live_count())
             .finish_non_exhaustive()
     }
 }

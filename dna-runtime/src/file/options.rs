@@ -1,16 +1,17 @@
 //! Settings for opening a file.
 
-use std::io::Read;
+use std::io::{Read, Seek};
 use std::path::Path;
 use std::vec::Vec;
 
-use super::{File, unknown_format};
-use crate::error::{Error, Result};
+use super::File;
+use crate::error::Result;
+use crate::format::{Disk, Origin, unknown_format};
 
 const LEAST_DEFAULT_LIMIT: usize = 512 << 20;
 const DEFAULT_RATIO: usize = 32;
 
-/// Opens a [`File`] with other limits than the default.
+/// Opens a [`File`] with other limits than the default, or without reading all of it.
 ///
 /// ```no_run
 /// let file = dna_runtime::file::OpenOptions::new().max_decompressed(8 << 30).open("city.blend")?;
@@ -20,6 +21,7 @@ const DEFAULT_RATIO: usize = 32;
 #[must_use]
 pub struct OpenOptions {
     max_decompressed: Option<u64>,
+    on_demand: bool,
 }
 
 impl OpenOptions {
@@ -34,33 +36,54 @@ impl OpenOptions {
         self
     }
 
+    /// Reads only the headers of the blocks on opening, and each block when it is needed. The file stays open.
+    ///
+    /// If another program changes the file meanwhile, reading gives an error. A save file is still read whole, as
+    /// is a compressed one without a seek table. With one, the limit counts only the frames that are decompressed.
+    pub fn on_demand(mut self, on_demand: bool) -> Self {
+        self.on_demand = on_demand;
+        self
+    }
+
     /// Reads the file at `path`.
     pub fn open(&self, path: impl AsRef<Path>) -> Result<File> {
-        let path = path.as_ref();
-        read(path).and_then(|bytes| self.from_vec(bytes)).map_err(|error| error.within(path.display()))
+        self.read(path.as_ref()).map_err(|error| error.within(path.as_ref().display()))
     }
 
     /// Takes over the bytes of a file.
     pub fn from_vec(&self, bytes: Vec<u8>) -> Result<File> {
-        let limit = match self.max_decompressed {
-            Some(limit) => usize::try_from(limit).unwrap_or(usize::MAX),
-            None => bytes.len().saturating_mul(DEFAULT_RATIO).max(LEAST_DEFAULT_LIMIT),
-        };
-        File::parse(bytes, limit)
+        let limit = self.limit(bytes.len());
+        Origin::read(bytes, limit).map(File::of)
     }
-}
 
-fn read(path: &Path) -> Result<Vec<u8>> {
-    let mut file = std::fs::File::open(path)?;
-    // The start is looked at first, so that a huge file of another kind is not read whole.
-    let mut start = Vec::new();
-    file.by_ref().take(32).read_to_end(&mut start)?;
-    if !File::recognises(&start) {
-        return Err(unknown_format(&start));
+    fn limit(&self, len: usize) -> usize {
+        match self.max_decompressed {
+            Some(limit) => usize::try_from(limit).unwrap_or(usize::MAX),
+            None => len.saturating_mul(DEFAULT_RATIO).max(LEAST_DEFAULT_LIMIT),
+        }
     }
-    let len = usize::try_from(file.metadata()?.len()).unwrap_or(usize::MAX);
-    let mut bytes = crate::raw::bytes_with_capacity(len.max(start.len()))?;
-    bytes.extend(start);
-    file.read_to_end(&mut bytes).map_err(Error::from)?;
-    Ok(bytes)
+
+    fn read(&self, path: &Path) -> Result<File> {
+        let mut file = std::fs::File::open(path)?;
+        // The start is looked at first, so that a huge file of another kind is not read whole.
+        let mut start = Vec::new();
+        file.by_ref().take(32).read_to_end(&mut start)?;
+        if !File::recognises(&start) {
+            return Err(unknown_format(&start));
+        }
+        let metadata = file.metadata()?;
+        let len = usize::try_from(metadata.len()).unwrap_or(usize::MAX);
+        if self.on_demand && metadata.is_file() {
+            if let Some(origin) =
+                Origin::read_on_demand(Disk::new(file.try_clone()?)?, &start, self.limit(len))?
+            {
+                return Ok(File::of(origin));
+            }
+            file.seek(std::io::SeekFrom::Start(start.len() as u64))?;
+        }
+        let mut bytes = crate::raw::bytes_with_capacity(len.max(start.len()))?;
+        bytes.extend(start);
+        file.read_to_end(&mut bytes)?;
+        self.from_vec(bytes)
+    }
 }

@@ -1,7 +1,8 @@
-//! What the generated accessors of bit-fields and union arms call. The generator has checked each place.
+//! What generated code calls for bit-fields, union arms and conversions. The generator has checked each place.
 
 use bytemuck::{Pod, bytes_of, bytes_of_mut};
 
+use super::{Element, ElementKind};
 use crate::sdna::primitive::Number;
 use crate::sdna::{Bits, Endian, Primitive};
 
@@ -29,4 +30,17 @@ pub fn read_bits(owner: &impl Pod, offset: usize, skip: u8, len: u8, is_signed: 
 pub fn write_bits(owner: &mut impl Pod, offset: usize, skip: u8, len: u8, value: i128) {
     let lowest = Number::Int(value & ((1 << len) - 1));
     Bits { skip, len }.write(Primitive::U64, lowest, &mut bytes_of_mut(owner)[offset..], Endian::NATIVE);
+}
+
+/// The type that a conversion takes. Any but numbers and text fails to compile.
+pub const fn argument_of<A: Element, B>(_: fn(A) -> B) -> (Primitive, usize) {
+    match A::KIND {
+        ElementKind::Primitive(primitive) => (primitive, A::WIDTH),
+        _ => panic!("the function of `replaces` must take a number, an enum, a `Text`, or an array of those"),
+    }
+}
+
+/// Calls a conversion, and stores its result at `offset`.
+pub fn convert<A: Pod, B: Pod>(function: fn(A) -> B, old: &[u8], owner: &mut [u8], offset: usize) {
+    owner[offset..][..size_of::<B>()].copy_from_slice(bytes_of(&function(bytemuck::pod_read_unaligned(old))));
 }

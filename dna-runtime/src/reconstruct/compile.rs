@@ -7,7 +7,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::bits::{Slot, have_same_bits};
-use super::{Action, ChangeKind, End, Op, Plan, Rules, Scale};
+use super::{Action, ChangeKind, End, Inline, Op, Plan, Rules, Scale};
 use crate::sdna::{Member, Primitive, Sdna, Struct, StructId};
 
 /// The label of padding, and of copies, about which nothing is ever reported.
@@ -17,6 +17,8 @@ pub(super) const NO_LABEL: usize = usize::MAX;
 pub(crate) enum Pointers {
     /// Their values stay, so they may be copied with their neighbours.
     Keep,
+    /// As `Keep`, and the hooks move text and numbers behind a pointer and back.
+    Bridge,
     /// Each goes through `Hooks::relocate`.
     Relocate,
 }
@@ -189,6 +191,10 @@ impl Compiler {
                 });
             if let Some(source) = source {
                 self.check_sealed(source, member, label);
+                if let Some((action, count)) = self.bridge(source, member) {
+                    ops.push(Op { from: source.offset(), to: member.offset(), count, action, label });
+                    continue;
+                }
             }
             match source.map(|source| (source, self.leaf(source, member))) {
                 Some((source, Some(leaf))) => self.member(source, member, &leaf, label, &mut ops),
@@ -210,6 +216,16 @@ impl Compiler {
             self.findings.push((label, ChangeKind::Dropped));
         }
         self.compiled.entry((from.id(), to.id())).or_insert(Rc::new(ops)).clone()
+    }
+
+    fn bridge(&self, from: Member<'_>, to: Member<'_>) -> Option<(Action, usize)> {
+        let boxing =
+            Inline::between(from, to, self.from.endian).map(|inline| (Action::Box(inline), from.size()));
+        boxing
+            .or_else(|| {
+                Inline::between(to, from, self.to.endian).map(|inline| (Action::Unbox(inline), to.size()))
+            })
+            .filter(|_| self.pointers == Pointers::Bridge)
     }
 
     /// Nothing says which arm of a union is in use, so nothing says which of its bytes to swap or to move.
@@ -237,7 +253,12 @@ impl Compiler {
             (Some((from, to)), _) => Leaf::Numbers(from, to),
             (_, Some((from, to))) => Leaf::Structs(self.structs(from, to)),
             _ if from.is_pointer() => {
-                Leaf::Pointers(from.primitive_type().filter(|_| from.pointer_depth() == 1))
+                let stored = if self.rules == Rules::ToBlend { to } else { from };
+                Leaf::Pointers(
+                    stored
+                        .primitive_type()
+                        .filter(|_| stored.pointer_depth() == 1 && !stored.is_function_pointer()),
+                )
             }
             _ => Leaf::Bytes(from.element_size()),
         })
@@ -332,7 +353,7 @@ impl Compiler {
     }
 
     fn pointers(&self, pointee: Option<Primitive>, count: usize) -> (Action, usize) {
-        if self.pointers == Pointers::Keep && self.from.pointer_len == self.to.pointer_len {
+        if self.pointers != Pointers::Relocate && self.from.pointer_len == self.to.pointer_len {
             return self.same_bits(self.to.pointer_len, count);
         }
         (Action::Pointer { pointee }, count)

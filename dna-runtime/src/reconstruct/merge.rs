@@ -6,9 +6,9 @@ use alloc::vec::Vec;
 use alloc::{format, vec};
 
 use super::{Plan, Rules};
-use crate::error::{Result, error};
+use crate::error::{Error, Result, error};
 use crate::sdna::build::SdnaBuilder;
-use crate::sdna::notes::{Meaning, MemberNote, StructNote};
+use crate::sdna::notes::{Extra, Meaning, MemberNote, StructNote};
 use crate::sdna::{
     Endian, Enum, MAX_NESTING, Member, NATIVE_TYPES, PointerSize, Primitive, Sdna, Struct, StructId,
 };
@@ -18,18 +18,22 @@ pub(crate) struct Merge<'a> {
     pub file: Option<&'a Sdna>,
     pub pointer_size: PointerSize,
     pub endian: Endian,
-    /// The stored names of the file's structs that hold data. A conflict in any other loses nothing.
-    pub in_use: &'a BTreeSet<&'a str>,
+    /// Members to add at the end of the structs of the same name, where those lack them.
+    pub appended: Option<&'a Sdna>,
     /// Whether the file's version of a member, by stored struct and member name, may be forgotten.
     pub discards: &'a dyn Fn(&str, &str) -> bool,
-    pub unused: Unused,
+    /// Whether a struct that only the file describes stays.
+    pub keeps: &'a dyn Fn(Struct<'_>) -> bool,
 }
 
-/// What becomes of a struct that only the file describes, and that holds no data.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Unused {
-    Keep,
-    Drop,
+/// A member for which no type holds both the file's values and the program's. The merged schema has the program's.
+#[derive(Clone)]
+pub(crate) struct Conflict {
+    /// The stored names of its struct and of it.
+    pub stored: (String, String),
+    /// `Struct.member`.
+    pub label: String,
+    pub error: Error,
 }
 
 /// A struct or a member, as the program and the file have it. At least one of them does.
@@ -58,23 +62,29 @@ struct Field<'a> {
     /// The padding before it.
     gap: usize,
     size: usize,
+    conflict: Option<Conflict>,
 }
 
 /// By stored name. `None` marks a struct that is being laid out.
 type Placed<'a> = BTreeMap<&'a str, Option<Merged<'a>>>;
 
-impl Primitive {
-    /// The smallest type that holds every value of both. Of two equal ones that is `self`.
-    pub(crate) fn join(self, other: Self) -> Option<Self> {
-        [self, other].into_iter().chain(Self::ALL).find(|wider| wider.holds(self) && wider.holds(other))
-    }
-}
-
 impl<'a> Merge<'a> {
-    pub fn build(&self) -> Result<Sdna> {
+    /// The merge of a schema with nothing: the same members, for another target.
+    pub fn of(program: &'a Sdna, pointer_size: PointerSize, endian: Endian) -> Self {
+        Self {
+            program,
+            file: None,
+            pointer_size,
+            endian,
+            appended: None,
+            discards: &|_, _| false,
+            keeps: &|_| true,
+        }
+    }
+
+    pub fn build(&self) -> Result<(Sdna, Vec<Conflict>)> {
         let kept = |entry: &Struct<'_>| {
-            self.program.find_stored(entry.stored_name()).is_none()
-                && (self.unused == Unused::Keep || self.in_use.contains(entry.stored_name()))
+            self.program.find_stored(entry.stored_name()).is_none() && (self.keeps)(*entry)
         };
         let all = self.program.structs().chain(self.file.into_iter().flat_map(Sdna::structs).filter(kept));
         let order: Vec<_> = all.filter(|entry| entry.size() > 0).collect();
@@ -84,7 +94,7 @@ impl<'a> Merge<'a> {
         }
 
         let mut builder = SdnaBuilder::new(self.endian, &NATIVE_TYPES);
-        self.file.inspect(|file| builder.keep_sections(file));
+        builder.keep_sections(self.file.unwrap_or(self.program));
         for merged in order.iter().filter_map(|entry| placed.get(entry.stored_name())?.as_ref()) {
             self.write(merged, &mut builder);
             self.write_parts(merged, &placed, &mut builder);
@@ -95,7 +105,8 @@ impl<'a> Merge<'a> {
                 sdna.set_default(id, default);
             }
         }
-        Ok(sdna)
+        let fields = placed.into_values().flatten().flat_map(|merged| merged.fields);
+        Ok((sdna, fields.filter_map(|field| field.conflict).collect()))
     }
 
     /// Returns the size and the alignment.
@@ -126,7 +137,8 @@ impl<'a> Merge<'a> {
         };
         let mut merged = Merged { source, fields: Vec::new(), size: 0, align: 1, tail: 0, is_kept: false };
         for member in self.members(source) {
-            let mut field = self.field(source.lead, member)?;
+            let mut field = self.field(source.lead, member);
+            let member = field.source;
             let (size, align) = match (member.lead.embedded(), Primitive::from_name(field.type_name)) {
                 _ if member.lead.is_pointer() => (self.pointer_size.bytes(), self.pointer_size.bytes()),
                 (Some(inner), _) => self.place(inner, depth + 1, placed, inner_first).map_err(|error| {
@@ -190,33 +202,49 @@ impl<'a> Merge<'a> {
             }
         }
         let known = members.into_iter().map(Some).chain([None]);
-        extras.into_iter().zip(known).flat_map(|(extras, member)| extras.into_iter().chain(member)).collect()
+        let mut members: Vec<_> = extras
+            .into_iter()
+            .zip(known)
+            .flat_map(|(extras, member)| extras.into_iter().chain(member))
+            .collect();
+        let appended = self.appended.and_then(|sdna| sdna.find_stored(program.stored_name()));
+        for lead in appended.into_iter().flat_map(Struct::members) {
+            if members.iter().all(|member| member.lead.stored_name() != lead.stored_name()) {
+                members.push(Both { lead, program: None, file: Some(lead) });
+            }
+        }
+        members
     }
 
-    fn field(&self, owner: Struct<'a>, source: Both<Member<'a>>) -> Result<Field<'a>> {
-        let lead = source.lead;
-        let mut field = Field {
-            source,
-            type_name: lead.stored_type_name(),
-            dimensions: lead.dimensions().into(),
-            gap: 0,
-            size: 0,
+    fn field(&self, owner: Struct<'a>, source: Both<Member<'a>>) -> Field<'a> {
+        let both = source.program.zip(source.file);
+        // The side that has a pointer holds a text or an array of any length.
+        let source = match both {
+            Some((program, file)) if program.moves_behind(file) => Both { lead: file, ..source },
+            _ => source,
         };
-        let Some(file) = source.program.and(source.file) else { return Ok(field) };
+        let (lead, conflict) = (source.lead, None);
+        let (type_name, dimensions) = (lead.stored_type_name(), lead.dimensions().into());
+        let mut field = Field { source, type_name, dimensions, gap: 0, size: 0, conflict };
+        let Some((_, file)) =
+            both.filter(|(program, file)| !program.moves_behind(*file) && !file.moves_behind(*program))
+        else {
+            return field;
+        };
         let joined = lead.primitive().zip(file.primitive()).map(|(program, file)| program.join(file));
-        if !file.converts_to(lead) || joined == Some(None) {
-            if self.in_use.contains(owner.stored_name()) {
-                let (owner, name) = (owner.name(), lead.name());
-                return Err(error!(
-                    Schema,
-                    "cannot save `{owner}.{name}`: no type holds both the file's `{}` and the program's `{}`; give the member \
-                     another stored name, or drop the file's values with `discard(\"{owner}\", \"{name}\")`",
-                    file.header_type(),
-                    lead.header_type()
-                ));
-            }
+        if !file.merges_with(lead) {
+            let (stored, owner, name) =
+                ((owner.stored_name().into(), lead.stored_name().into()), owner.name(), lead.name());
+            let error = error!(
+                Schema,
+                "cannot save `{owner}.{name}`: no type holds both the file's `{}` and the program's `{}`; give the member \
+                 another stored name, or drop the file's values with `discard(\"{owner}\", \"{name}\")`",
+                file.header_type(),
+                lead.header_type()
+            );
+            field.conflict = Some(Conflict { stored, label: format!("{owner}.{name}"), error });
             field.source.file = None;
-            return Ok(field);
+            return field;
         }
         field.type_name = joined.flatten().map_or(field.type_name, |wider| wider.name());
         if file.dimensions().len() == field.dimensions.len() {
@@ -228,7 +256,7 @@ impl<'a> Merge<'a> {
         } else if file.count() > lead.count() {
             field.dimensions = file.dimensions().into();
         }
-        Ok(field)
+        field
     }
 
     fn write(&self, merged: &Merged<'a>, builder: &mut SdnaBuilder) {
@@ -291,6 +319,7 @@ impl<'a> Merge<'a> {
                 &format!("{prefix}{}{dimensions}{suffix}", lead.stored_name()),
                 note,
             );
+            builder.extra(Extra { row: lead.extra().row, ..Extra::default() });
         }
         pad(builder, merged.tail);
     }
@@ -332,7 +361,7 @@ impl<'a> Merge<'a> {
         let Both { lead, file, .. } = source;
         let is_integer = Primitive::from_name(type_name).is_some_and(|primitive| !primitive.is_float());
         match (lead.enumeration().or_else(|| file?.enumeration()), lead.note().meaning) {
-            (Some(known), _) if is_integer => {
+            (Some(known), _) if is_integer && !lead.is_pointer() => {
                 let versions = self.program.enums().iter().chain(self.file.into_iter().flat_map(Sdna::enums));
                 let (mut items, mut names) = (Vec::new(), BTreeSet::new());
                 for version in versions.filter(|version| version.name == known.name) {
@@ -359,7 +388,10 @@ impl Merged<'_> {
                         && file.primitive() == member.primitive()
                 }
                 (Some(_), None) => true,
-                (None, _) => field.size == member.size(),
+                (None, _) => {
+                    field.size == member.size()
+                        && program.is_none_or(|own| own.is_pointer() == member.is_pointer())
+                }
             };
             has_room && program.is_some() == self.source.program.is_some()
         };
@@ -374,6 +406,7 @@ impl Merged<'_> {
             dimensions: holder.dimensions().into(),
             gap: 0,
             size: holder.size(),
+            conflict: None,
         }));
         self.fields.sort_by_key(|field| field.source.lead.offset());
         let mut end = 0;

@@ -4,6 +4,7 @@
 //! patching a .blend and comparing schemas all go through it.
 
 mod bits;
+mod boxed;
 mod compile;
 #[cfg(feature = "std")]
 pub(crate) mod merge;
@@ -22,11 +23,14 @@ use crate::error::{Result, error};
 use crate::sdna::primitive::Fit;
 use crate::sdna::{Endian, Primitive, Struct};
 use bits::Slot;
+pub(crate) use boxed::Inline;
 pub(crate) use compile::Pointers;
 #[cfg(feature = "std")]
 pub(crate) use compile::Side;
 pub(crate) use report::Tally;
 pub use report::{Change, ChangeKind, Report};
+#[cfg(feature = "std")]
+pub(crate) use run::text as copy_text;
 
 /// How stored numbers are understood.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -115,6 +119,10 @@ enum Action {
     Pointer {
         pointee: Pointee,
     },
+    /// From the member's own bytes to a block behind a pointer.
+    Box(Inline),
+    /// The way back.
+    Unbox(Inline),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -132,6 +140,17 @@ pub(crate) trait Hooks {
     }
 
     fn lost(&mut self, _label: usize, _kind: ChangeKind, _fit: Fit) {}
+
+    /// Fills `out` from the block that `pointer` names.
+    fn unbox(&mut self, _pointer: u64, _inline: Inline, out: &mut [u8]) -> Option<ChangeKind> {
+        out.fill(0);
+        None
+    }
+
+    /// A pointer to a block that starts with `value`, and goes on as the block of `pointer` does.
+    fn rebox(&mut self, _pointer: u64, _inline: Inline, _value: &[u8]) -> u64 {
+        0
+    }
 }
 
 impl Hooks for () {}
@@ -140,6 +159,12 @@ impl Plan {
     /// Compiles the conversion of `from` into `to`.
     pub fn new(from: Struct<'_>, to: Struct<'_>, rules: Rules) -> Self {
         compile::structs(from, to, rules, Pointers::Keep)
+    }
+
+    /// What a document does with `from`: as [`Plan::new`], but text and numbers also move behind a pointer and back.
+    #[doc(hidden)]
+    pub fn of_document(from: Struct<'_>, to: Struct<'_>) -> Self {
+        compile::structs(from, to, Rules::Native, Pointers::Bridge)
     }
 
     /// Whether the bytes can be used as they are.
@@ -219,6 +244,8 @@ impl Op {
             Action::Number { from, to, .. } if !to.holds(from) => Some(ChangeKind::Narrowed),
             Action::Bits { from, to } if !to.holds(from) => Some(ChangeKind::Narrowed),
             Action::Text { from_len } if from_len > self.count => Some(ChangeKind::Cut),
+            Action::Unbox(_) => Some(ChangeKind::Cut),
+            Action::Box(inline) if !inline.pointee.holds(inline.ty) => Some(ChangeKind::Narrowed),
             _ => None,
         }
     }

@@ -1,7 +1,7 @@
 //! Writes back only what a program changed.
 
 use super::compile::NO_LABEL;
-use super::{Action, ChangeKind, Hooks, Op, Plan};
+use super::{Action, Hooks, Op, Plan};
 use crate::member::until_nul;
 
 impl Plan {
@@ -21,6 +21,9 @@ impl Plan {
                     if until_nul(&edited[op.from..][..from_len])
                         == until_nul(&original[op.from..][..from_len]) =>
                 {
+                    continue;
+                }
+                Action::Box(_) if edited[op.from..][..op.count] == original[op.from..][..op.count] => {
                     continue;
                 }
                 // These lose nothing either way, so writing an unchanged value changes nothing.
@@ -59,10 +62,9 @@ impl Plan {
         &self.labels[label]
     }
 
-    /// Whether the result holds all that the source did, whatever the values.
-    pub(crate) fn is_lossless(&self) -> bool {
-        self.findings.iter().all(|finding| finding.1 == ChangeKind::Defaulted)
-            && self.ops.iter().all(|op| op.risk().is_none())
+    /// Whether it moves a value behind a pointer, or back.
+    pub(crate) fn has_bridges(&self) -> bool {
+        self.ops.iter().any(|op| matches!(op.action, Action::Box(_) | Action::Unbox(_)))
     }
 
     /// Whether the source's bytes are the result, without even padding to clear.

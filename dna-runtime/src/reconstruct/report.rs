@@ -23,6 +23,10 @@ pub enum ChangeKind {
     Cut,
     /// An item of its enum has another value. Stored numbers are kept, so they now mean something else.
     Renumbered,
+    /// The source has a member that it replaces, and gets its value from that.
+    Converted,
+    /// No type holds the values of both sides, so saving fails until the file's are discarded.
+    Unsaveable,
 }
 
 /// One line of a [`Report`].
@@ -65,6 +69,17 @@ impl Report {
         }
     }
 
+    #[cfg(feature = "std")]
+    pub(crate) fn note(&mut self, member: String, kind: ChangeKind, count: u64) {
+        *self.0.entry((member, kind)).or_default() += count;
+    }
+
+    /// Takes a line out, and returns its count.
+    #[cfg(feature = "std")]
+    pub(crate) fn take(&mut self, member: &str, kind: ChangeKind) -> Option<u64> {
+        self.0.remove(&(member.into(), kind))
+    }
+
     /// The changes, in the order of their members' names.
     pub fn changes(&self) -> impl Iterator<Item = Change<'_>> {
         self.0.iter().map(|((member, kind), &count)| Change { member, kind: *kind, count })
@@ -77,7 +92,7 @@ impl Report {
 
     /// Whether the destination holds all that the source did. Defaults lose nothing.
     pub fn is_lossless(&self) -> bool {
-        self.changes().all(|change| change.kind == ChangeKind::Defaulted)
+        self.changes().all(|change| matches!(change.kind, ChangeKind::Defaulted | ChangeKind::Converted))
     }
 }
 
@@ -90,6 +105,8 @@ impl fmt::Display for ChangeKind {
             Self::Narrowed => "narrowed",
             Self::Cut => "cut",
             Self::Renumbered => "renumbered",
+            Self::Converted => "converted",
+            Self::Unsaveable => "unsaveable",
         })
     }
 }

@@ -106,6 +106,18 @@ impl Plan {
                     }
                 });
             }
+            Action::Box(inline) => {
+                self.each(op, (op.count, self.to.pointer_len), source, destination, |from, to| {
+                    to_endian.write(to, hooks.rebox(to_endian.read(to), inline, from));
+                })
+            }
+            Action::Unbox(inline) => {
+                self.each(op, (self.from.pointer_len, op.count), source, destination, |from, to| {
+                    if let Some(kind) = hooks.unbox(from_endian.read(from), inline, to) {
+                        hooks.lost(op.label, kind, Fit::Lost);
+                    }
+                });
+            }
             Action::Number { from, to, scale } => {
                 if scale == Scale::None
                     && (from_endian, to_endian) == (Endian::NATIVE, Endian::NATIVE)
@@ -187,7 +199,7 @@ fn swap(from: &[u8], to: &mut [u8]) {
 }
 
 /// Copies between arrays of `char` that differ in length. A cut text ends at a whole character, and has a NUL.
-fn text(from: &[u8], to: &mut [u8]) -> Fit {
+pub(crate) fn text(from: &[u8], to: &mut [u8]) -> Fit {
     let mut len = from.len().min(to.len());
     let mut fit = Fit::Exact;
     if from.len() > to.len() && !from[..len].contains(&0) {

@@ -82,6 +82,16 @@ impl Property {
     fn accept_other(&self, value: &Value, doc: &Document) -> Result<Value> {
         match (self.kind(), value) {
             (Kind::Float, &Value::Int(n)) => Ok(Value::Float(n as f64)),
+            (Kind::String, Value::Text(text))
+                if self.0.text_len > 0 && (text.len() >= self.0.text_len || text.contains('\0')) =>
+            {
+                Err(error!(
+                    Value,
+                    "{value} does not fit in `{}`, which holds {} bytes and no NUL",
+                    self.name(),
+                    self.0.text_len - 1
+                ))
+            }
             (Kind::String, Value::Text(_)) | (Kind::Pointer, Value::Null) => Ok(value.clone()),
             (Kind::Enum, Value::Text(name)) => self.item(name).map(Value::Int),
             (Kind::Enum, &Value::Int(n)) if self.items().iter().any(|item| item.value == n) => {

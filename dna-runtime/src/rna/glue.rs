@@ -10,7 +10,7 @@ use bytemuck::Pod;
 use super::{Function, Item, Kind, Property, Struct, Subtype};
 use crate::sdna::Primitive;
 pub use crate::sdna::primitive::Number;
-use crate::{Document, Ptr, Result, Value};
+use crate::{Document, Ptr, Result, Text, Value};
 
 pub struct About {
     pub name: &'static str,
@@ -40,6 +40,10 @@ pub struct StructDef {
 pub enum Behind {
     Text,
     Numbers(Primitive),
+    /// An array of fixed texts.
+    Texts,
+    /// An array of pointers to texts.
+    TextPointers,
     Structs,
     ListNodes,
 }
@@ -62,7 +66,11 @@ pub struct PropertyDef {
     pub pointee: Option<u16>,
     /// With this, `get` and `set` are those of the pointer.
     pub behind_pointer: Option<Behind>,
-    /// Where an embedded struct, or an array of them, lies.
+    /// The dimensions of one element of an array of values behind a pointer.
+    pub row: &'static [usize],
+    /// In an array of fixed texts, the bytes of each. Otherwise 0.
+    pub text_len: usize,
+    /// Where an embedded struct or a collection lies.
     pub offset: usize,
     /// Takes the owner's bytes and an element's position, and gives enums and flags as numbers.
     pub get: fn(&[u8], usize) -> Value,
@@ -83,6 +91,8 @@ impl PropertyDef {
         target: None,
         pointee: None,
         behind_pointer: None,
+        row: &[],
+        text_len: 0,
         offset: 0,
         get: |_, _| Value::Null,
         set: None,
@@ -146,6 +156,16 @@ plain!(f32 => |&Value::Float(x)| if x.is_finite() { x.clamp(Self::MIN.into(), Se
 plain!(f64 => |&Value::Float(x)| x);
 plain!(bool => |&Value::Bool(flag)| flag);
 plain!(String => |Value::Text(text)| text.clone());
+
+impl<const N: usize> Plain for Text<N> {
+    fn element(&self, _: usize) -> Value {
+        self.to_string_lossy().into_owned().into()
+    }
+
+    fn take(values: Arguments<'_, '_>) -> Self {
+        Self::truncated(values.next().and_then(Value::as_str).unwrap_or_default())
+    }
+}
 
 impl Plain for () {
     const COUNT: usize = 0;

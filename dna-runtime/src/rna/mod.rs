@@ -2,6 +2,7 @@
 //!
 //! The generator emits a static [`Registry`] named `RNA`. Nothing is registered at start-up.
 
+mod behind;
 mod check;
 #[doc(hidden)]
 pub mod glue;

@@ -1,31 +1,44 @@
 //! Gets, sets and calls at the end of a path.
 
 use std::format;
+use std::ops::Range;
 use std::vec::Vec;
 
-use super::glue::{Behind, Call, Setter};
-use super::resolve::out_of_range;
+use super::glue::{Call, Setter};
 use super::{Kind, Property, Registry, Struct};
-use crate::document::{Document, Type, Want};
+use crate::document::{Document, Want};
 use crate::error::{Error, Result, error};
 use crate::member::Ptr;
-use crate::sdna::primitive::Number;
-use crate::sdna::{Endian, Primitive};
 use crate::value::Value;
 
 /// Where a path led. Keep it, to use the path every frame without following it again.
 ///
-/// It stays with the block that the path reached, even if a pointer on the way changes. In an array it stays
-/// with the position. Once that block is freed, or that position is gone, using it is an error.
+/// It stays with the block that the path reached, even if a pointer on the way changes. In an array of structs
+/// it stays with its element when that moves, and in one of values with the position. Once that block is freed, or that
+/// element is gone, using it is an error.
 #[derive(Clone, Copy)]
 pub struct Resolved {
     pub(super) registry: &'static Registry,
     pub(super) handle: usize,
     pub(super) want: Want,
-    /// Where `owner` lies in what `want` gives.
+    pub(super) element: Element,
+    /// Where `owner` lies in that element, or else in what `want` gives.
     pub(super) offset: usize,
     pub(super) owner: &'static Struct,
     pub(super) place: Place,
+}
+
+/// One struct of an array behind a pointer.
+#[derive(Clone, Copy)]
+pub(super) struct Element {
+    pub id: u64,
+    /// Where it was when the path was followed.
+    pub index: usize,
+    pub size: usize,
+}
+
+impl Element {
+    pub const NONE: Self = Self { id: 0, index: 0, size: 0 };
 }
 
 #[derive(Clone, Copy)]
@@ -40,7 +53,7 @@ pub(super) enum Place {
 }
 
 #[cold]
-fn gone() -> Error {
+pub(super) fn gone() -> Error {
     error!(Pointer, "the array no longer has the element that this path led to")
 }
 
@@ -52,46 +65,51 @@ impl Resolved {
 
     /// The struct at the end of the path, following a pointer if it ends in one.
     pub fn struct_type(&self, doc: &Document) -> Result<&'static Struct> {
-        let mut inside = *self;
-        inside.enter(doc).map(|()| inside.owner)
+        self.entered(doc).map(|inside| inside.owner)
+    }
+
+    fn entered(&self, doc: &Document) -> Result<Self> {
+        let mut cursor = self.cursor(doc)?;
+        cursor.enter().map(|()| cursor.at)
     }
 
     pub(super) fn name(&self) -> &'static str {
         self.property().map_or(self.owner.name(), Property::name)
     }
 
-    #[inline]
+    /// The position of its block, and where in that its struct lies now.
+    #[inline(always)]
+    pub(super) fn locate(&self, doc: &Document) -> Result<(usize, Range<usize>)> {
+        self.registry.require_schema(doc)?;
+        let (position, Element { id, index, size }) = (doc.position(self.handle)?, self.element);
+        let index =
+            if size == 0 { 0 } else { doc.store().element_index(position, id, index).ok_or_else(gone)? };
+        let start = index * size + self.offset;
+        Ok((position, start..start + self.owner.0.size))
+    }
+
+    #[inline(always)]
     pub(super) fn bytes<'a>(&self, doc: &'a Document) -> Result<&'a [u8]> {
-        self.registry.require_schema(doc)?;
-        doc.bytes(self.handle, self.want)?.get(self.offset..self.offset + self.owner.0.size).ok_or_else(gone)
+        let (position, range) = self.locate(doc)?;
+        doc.bytes_at(position, self.want)?.get(range).ok_or_else(gone)
     }
 
-    #[inline]
-    fn bytes_mut<'a>(&self, doc: &'a mut Document) -> Result<&'a mut [u8]> {
-        self.registry.require_schema(doc)?;
-        doc.bytes_mut(self.handle, self.want)?
-            .get_mut(self.offset..self.offset + self.owner.0.size)
-            .ok_or_else(gone)
-    }
-
-    pub(super) fn numbers<'a>(
-        &self,
-        doc: &'a Document,
-        property: &Property,
-        primitive: Primitive,
-    ) -> Result<&'a [u8]> {
-        match self.pointer(doc, property, 0)? {
-            0 => Ok(&[]),
-            handle => doc.bytes(handle, Type::Primitive(primitive).all()),
-        }
+    #[inline(always)]
+    pub(super) fn bytes_mut<'a>(&self, doc: &'a mut Document) -> Result<&'a mut [u8]> {
+        let (position, range) = self.locate(doc)?;
+        doc.bytes_mut(position, self.want, range)
     }
 
     /// The value. A struct that is a whole block gives a pointer to it.
     #[inline]
     pub fn get(&self, doc: &Document) -> Result<Value> {
+        self.get_in(doc, self.bytes(doc)?)
+    }
+
+    #[inline(always)]
+    pub(super) fn get_in(&self, doc: &Document, bytes: &[u8]) -> Result<Value> {
         match self.place {
             Place::Property { property, rank, start } if property.0.is_inline() => {
-                let bytes = self.bytes(doc)?;
                 Ok(property
                     .gather(&property.dimensions()[rank.into()..], start, &|at| (property.0.get)(bytes, at)))
             }
@@ -104,21 +122,13 @@ impl Resolved {
     }
 
     fn get_elsewhere(&self, doc: &Document) -> Result<Value> {
-        match (self.place, self.property().and_then(|property| property.0.behind_pointer)) {
-            (Place::Property { property, .. }, Some(Behind::Text)) => {
-                Ok(doc.get(Ptr::<str>::from_handle(self.pointer(doc, property, 0)?))?.into())
+        match self.place {
+            Place::Property { property, rank, start }
+                if !matches!(property.kind(), Kind::Struct | Kind::Collection) =>
+            {
+                self.get_behind(doc, property, rank, start)
             }
-            (Place::Property { property, rank, start }, Some(Behind::Numbers(primitive))) => {
-                let mut values =
-                    self.numbers(doc, property, primitive)?.chunks_exact(primitive.size()).map(|bytes| {
-                        match primitive.read(bytes, Endian::NATIVE) {
-                            Number::Int(n) => Value::Int(n),
-                            Number::Float(x) => Value::Float(x),
-                        }
-                    });
-                if rank == 0 { Ok(Value::List(values.collect())) } else { values.nth(start).ok_or_else(gone) }
-            }
-            _ if self.is_whole_block() => self.bytes(doc).map(|_| Ptr::<()>::from_handle(self.handle).into()),
+            _ if self.is_whole_block() => Ok(Ptr::<()>::from_handle(self.handle).into()),
             _ => Err(error!(
                 Path,
                 "`{}` has no value of its own: go on to one of its properties or elements",
@@ -150,7 +160,7 @@ impl Resolved {
     }
 
     #[cold]
-    fn read_only(&self) -> Error {
+    pub(super) fn read_only(&self) -> Error {
         match self.place {
             Place::Struct => error!(Value, "the path ends at a whole `{}`: set its properties", self.name()),
             Place::Property { .. } => error!(Value, "`{}` is read-only", self.name()),
@@ -170,42 +180,18 @@ impl Resolved {
         value: &Value,
     ) -> Result<()> {
         let Place::Property { rank, start, .. } = self.place else { return Err(self.read_only()) };
-        let mut values = Vec::new();
-        let Some(behind) = property.0.behind_pointer else {
-            property.flatten(&property.dimensions()[rank.into()..], value, doc, &mut values)?;
-            return set(self.bytes_mut(doc)?, start, &values);
-        };
-        let mut pointer = Ptr::<str>::from_handle(self.pointer(doc, property, 0)?);
-        if let Behind::Numbers(primitive) = behind {
-            let len = self.numbers(doc, property, primitive)?.len() / primitive.size();
-            property.flatten(&[len][rank.into()..], value, doc, &mut values)?;
-            if start + values.len() > len {
-                return Err(out_of_range(property, start, len));
-            } else if len > 0 {
-                let out = doc
-                    .bytes_mut(pointer.handle(), Type::Primitive(primitive).all())?
-                    .chunks_exact_mut(primitive.size());
-                out.skip(start)
-                    .zip(&values)
-                    .for_each(|(out, value)| _ = primitive.write(property.clamp(value), out, Endian::NATIVE));
-            }
-        } else if let Value::Text(text) = property.accept(value, doc)? {
-            if pointer.is_null() {
-                doc.refuse_in_blend("adding")?;
-                pointer = doc.alloc_text(&text);
-            } else {
-                doc.set_text(pointer, &text)?;
-            }
+        if property.0.behind_pointer.is_some() {
+            return self.set_behind(doc, property, set, value);
         }
-        // Setting the pointer is what calls the hook.
-        set(self.bytes_mut(doc)?, 0, &[pointer.into()])
+        let mut values = Vec::new();
+        property.flatten(&property.dimensions()[rank.into()..], value, doc, &mut values)?;
+        set(self.bytes_mut(doc)?, start, &values)
     }
 
     /// Calls a function of the struct at the end of the path. An argument of the wrong type, or out of its range,
     /// is an error, and then the function does not run.
     pub fn call(&self, doc: &mut Document, name: &str, arguments: &[Value]) -> Result<Value> {
-        let mut on = *self;
-        on.enter(doc)?;
+        let on = self.entered(doc)?;
         let function = on.owner.function(name)?;
         let named = |error: Error| error.within(format!("`{name}`"));
         if arguments.len() != function.parameters().len() {
@@ -247,18 +233,6 @@ impl super::glue::PropertyDef {
     #[inline]
     fn is_inline(&self) -> bool {
         self.behind_pointer.is_none() && !matches!(self.kind, Kind::Struct | Kind::Collection)
-    }
-}
-
-impl Property {
-    fn clamp(&self, value: &Value) -> Number {
-        match (value, self.0.range) {
-            (&Value::Int(n), Some((Number::Int(min), Number::Int(max)))) => Number::Int(n.clamp(min, max)),
-            (_, range) => {
-                let x = value.as_f64().unwrap_or(0.0);
-                Number::Float(range.map_or(x, |(min, max)| x.clamp(min.to_f64(), max.to_f64())))
-            }
-        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::notes::{MemberNote, Notes, StructNote};
+use super::notes::{Extra, MemberNote, Notes, StructNote};
 use super::parts::Part;
 use super::{Endian, Enum, PointerSize, Primitive, Sdna, Tables, validate};
 use crate::error::{Result, error};
@@ -84,6 +84,13 @@ impl SdnaBuilder {
         // The decoder joins such a name to the member before it.
         if !declarator.starts_with('[') {
             self.notes.members.push(note);
+        }
+    }
+
+    /// Adds rare notes to the last member.
+    pub fn extra(&mut self, extra: Extra) {
+        if let Some(index) = self.notes.members.len().checked_sub(1).filter(|_| extra != Extra::default()) {
+            self.notes.extras.insert(index, extra);
         }
     }
 

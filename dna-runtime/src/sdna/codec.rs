@@ -9,7 +9,7 @@ use super::reader::Reader;
 use crate::{Error, ErrorKind, Result};
 
 /// Blender's tables take about 130 KB, and decoding needs many times their size.
-const MAX_BYTES: usize = 16 << 20;
+pub(crate) const MAX_BYTES: usize = 16 << 20;
 /// A name is stored once, but reports repeat it for every member that has it.
 const MAX_NAME_BYTES: usize = 1024;
 

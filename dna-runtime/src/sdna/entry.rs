@@ -5,7 +5,7 @@ use alloc::format;
 use alloc::vec;
 use core::fmt;
 
-use super::notes::{Meaning, MemberNote, StructNote};
+use super::notes::{Extra, Meaning, MemberNote, StructNote};
 use super::{
     Class, Declarator, Enum, MemberLayout, PointerKind, Primitive, Sdna, StructId, StructLayout, TypeId,
 };
@@ -118,9 +118,9 @@ impl<'a> Struct<'a> {
     /// The first member with this current name, or else with this stored name. It may be a bit-field or a union's arm.
     pub fn find_member(self, name: &str) -> Option<Member<'a>> {
         let all = || self.members().chain(self.parts());
-        all()
-            .find(|member| member.name() == name)
-            .or_else(|| all().find(|member| member.stored_name() == name))
+        let current =
+            (!self.sdna.notes.members.is_empty()).then(|| all().find(|member| member.name() == name));
+        current.flatten().or_else(|| all().find(|member| member.is_stored_as(name)))
     }
 
     /// As [`Struct::find_member`], with an error that offers the nearest names.
@@ -136,7 +136,7 @@ impl<'a> Struct<'a> {
 
     /// The first member that is stored under this name.
     pub fn find_stored(self, name: &str) -> Option<Member<'a>> {
-        self.members().find(|member| member.stored_name() == name)
+        self.members().find(|member| member.is_stored_as(name))
     }
 
     /// The struct that it starts with, and so inherits from.
@@ -172,6 +172,18 @@ impl<'a> Member<'a> {
     pub fn note(self) -> &'a MemberNote {
         static NONE: MemberNote = MemberNote::NONE;
         self.sdna.notes.members.get(self.index).unwrap_or(&NONE)
+    }
+
+    #[inline]
+    fn is_stored_as(self, name: &str) -> bool {
+        self.parsed().name.len() == name.len() && self.stored_name() == name
+    }
+
+    /// What only some members have a note on.
+    #[doc(hidden)]
+    pub fn extra(self) -> &'a Extra {
+        static NONE: Extra = Extra { row: 0, replaces: alloc::vec::Vec::new() };
+        self.sdna.notes.extras.get(&self.index).unwrap_or(&NONE)
     }
 
     pub(crate) fn is_pointer_named(self, name: &str) -> bool {

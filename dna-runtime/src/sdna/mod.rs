@@ -4,7 +4,7 @@ pub(crate) mod build;
 mod codec;
 mod declarator;
 mod entry;
-mod names;
+pub(crate) mod names;
 pub(crate) mod notes;
 pub(crate) mod parts;
 pub(crate) mod primitive;
@@ -18,6 +18,8 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use crate::Result;
+#[cfg(feature = "std")]
+pub(crate) use codec::MAX_BYTES;
 use codec::Tables;
 use declarator::Declarator;
 pub use entry::{Member, Struct};

@@ -105,6 +105,15 @@ pub struct MemberNote {
     pub in_union: bool,
 }
 
+/// The notes that few members have.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Extra {
+    /// For a pointer to arrays or to fixed texts, how many values each has. 0 if that is unknown or does not apply.
+    pub row: u32,
+    /// The stored names of the members that it takes its value from, the newest first.
+    pub replaces: Vec<String>,
+}
+
 impl StructNote {
     pub(crate) const NONE: Self = Self { name: None, default: None, align: 0, pack: 0, required: false };
 }
@@ -127,6 +136,8 @@ pub(crate) struct Notes {
     pub structs: Vec<StructNote>,
     pub members: Vec<MemberNote>,
     pub enums: Vec<Enum>,
+    /// By position in the member table.
+    pub extras: BTreeMap<usize, Extra>,
     pub renamed_structs: BTreeMap<Box<str>, StructId>,
     pub unknown: Vec<Section>,
 }
@@ -180,6 +191,12 @@ impl Sdna {
     #[cfg(feature = "std")]
     pub(crate) fn set_default(&mut self, id: StructId, default: Vec<u8>) {
         self.notes.structs[id.index()].default = Some(default.into());
+    }
+
+    /// Records how many values each row has that a pointer member points to.
+    #[cfg(feature = "std")]
+    pub(crate) fn set_row(&mut self, owner: StructId, position: usize, row: u32) {
+        self.notes.extras.entry(self.structs[owner.index()].members.start + position).or_default().row = row;
     }
 
     /// Adds encoded notes, which start at `base` in their file.

@@ -186,6 +186,10 @@ impl Primitive {
         Self::ALL.into_iter().rfind(|primitive| primitive.rust_name() == name)
     }
 
+    pub(crate) fn from_any_name(name: &str) -> Option<Self> {
+        Self::from_name(name).or_else(|| Self::from_rust_name(name))
+    }
+
     /// Its size in bytes.
     #[inline]
     pub const fn size(self) -> usize {

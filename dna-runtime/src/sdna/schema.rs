@@ -3,8 +3,8 @@
 use alloc::sync::Arc;
 use core::ops::Deref;
 
-use super::Sdna;
 use super::names::{HASH_START, hash};
+use super::{Primitive, Sdna};
 
 /// An [`Sdna`] together with what SDNA can't say: defaults, enum items, kinds of pointer and renames.
 ///
@@ -13,6 +13,23 @@ use super::names::{HASH_START, hash};
 pub struct Schema {
     sdna: Arc<Sdna>,
     fingerprint: u64,
+    #[cfg_attr(not(feature = "std"), expect(dead_code))]
+    pub(crate) conversions: &'static [Conversion],
+}
+
+/// The function that gives a member its value from a member that it replaces.
+#[derive(Debug)]
+pub struct Conversion {
+    /// The position of the struct that has both.
+    pub owner: usize,
+    /// The stored name of the new member.
+    pub member: &'static str,
+    /// The stored name of the old member.
+    pub old: &'static str,
+    /// The type of the function's argument: a primitive, and how many of it.
+    pub takes: (Primitive, usize),
+    /// Takes the bytes of that argument, and sets the member in the bytes of its struct.
+    pub run: fn(&[u8], &mut [u8]),
 }
 
 impl Schema {
@@ -32,7 +49,7 @@ impl Schema {
 impl From<Sdna> for Schema {
     fn from(sdna: Sdna) -> Self {
         let fingerprint = Self::fingerprint_of(&sdna.to_bytes(), &sdna.encode_notes());
-        Self { sdna: Arc::new(sdna), fingerprint }
+        Self { sdna: Arc::new(sdna), fingerprint, conversions: &[] }
     }
 }
 
@@ -55,16 +72,22 @@ impl Deref for Schema {
 pub struct Embedded {
     dna_str: &'static [u8],
     notes: &'static [u8],
+    conversions: &'static [Conversion],
     #[cfg(feature = "std")]
     decoded: std::sync::OnceLock<Schema>,
 }
 
 impl Embedded {
-    /// Both arguments come from one run of the generator, which has validated them.
-    pub const fn new(dna_str: &'static [u8], notes: &'static [u8]) -> Self {
+    /// The arguments come from one run of the generator, which has validated them.
+    pub const fn new(
+        dna_str: &'static [u8],
+        notes: &'static [u8],
+        conversions: &'static [Conversion],
+    ) -> Self {
         Self {
             dna_str,
             notes,
+            conversions,
             #[cfg(feature = "std")]
             decoded: std::sync::OnceLock::new(),
         }
@@ -78,6 +101,7 @@ impl Embedded {
                 .expect("generated tables are valid unless dna.rs was edited by hand")
                 .into(),
             fingerprint: Schema::fingerprint_of(self.dna_str, self.notes),
+            conversions: self.conversions,
         };
         #[cfg(feature = "std")]
         return self.decoded.get_or_init(decode).clone();

@@ -4,7 +4,7 @@ use alloc::boxed::Box;
 use alloc::format;
 use alloc::vec::Vec;
 
-use super::notes::{Meaning, decode_member, encode_member};
+use super::notes::{Extra, Meaning, decode_member, encode_member};
 use super::parts::{Bits, Part, Sealed, SealedKind};
 use super::reader::Reader;
 use super::{Endian, Member, Sdna, Struct};
@@ -15,6 +15,8 @@ const HOLDERS: [u8; 4] = *b"HOLD";
 const PARTS: [u8; 4] = *b"PART";
 /// The alignments that are above 8.
 const ALIGNMENTS: [u8; 4] = *b"ALGN";
+/// The rows behind a pointer, and the members that one replaces.
+const EXTRAS: [u8; 4] = *b"MORE";
 const MUST_KNOW: u32 = 1;
 
 /// A section of a later release. It is written back as it is.
@@ -80,6 +82,16 @@ impl Sdna {
 
     pub(super) fn encode_sections(&self, out: &mut Vec<u8>) {
         let (mut holders, mut parts, mut alignments) = (Vec::new(), Vec::new(), Vec::new());
+        let mut extras = Vec::new();
+        for (&member, extra) in &self.notes.extras {
+            let index = self.structs.partition_point(|entry| entry.members.end <= member);
+            push_words(
+                &mut extras,
+                &[index, member - self.structs[index].members.start, extra.replaces.len()],
+            );
+            extras.extend(extra.row.to_le_bytes());
+            extras.extend(extra.replaces.iter().flat_map(|name| name.bytes().chain([0])));
+        }
         for (index, entry) in self.structs().enumerate() {
             for (position, member) in entry.members().enumerate().filter(|(_, member)| is_held(member)) {
                 push_words(&mut holders, &[index, position]);
@@ -96,7 +108,12 @@ impl Sdna {
                 push_words(&mut alignments, &[index, entry.note().align.into()]);
             }
         }
-        let known = [(HOLDERS, MUST_KNOW, holders), (PARTS, MUST_KNOW, parts), (ALIGNMENTS, 0, alignments)];
+        let known = [
+            (HOLDERS, MUST_KNOW, holders),
+            (PARTS, MUST_KNOW, parts),
+            (ALIGNMENTS, 0, alignments),
+            (EXTRAS, 0, extras),
+        ];
         for (tag, flags, bytes) in known.iter().filter(|section| !section.2.is_empty()) {
             push_section(out, *tag, *flags, bytes);
         }
@@ -113,7 +130,7 @@ impl Sdna {
             let bytes = reader.take(len as usize, "a section")?;
             let mut rows = Reader::new(bytes, at + 12, Endian::Little);
             match tag {
-                HOLDERS | PARTS | ALIGNMENTS => {
+                HOLDERS | PARTS | ALIGNMENTS | EXTRAS => {
                     while !rows.rest().is_empty() {
                         self.decode_row(tag, &mut rows, &mut parts)?;
                     }
@@ -147,6 +164,12 @@ impl Sdna {
                 let (index, meaning) =
                     held.map(|(member, meaning)| (member.index, meaning)).ok_or_else(misfit)?;
                 self.notes.members[index].meaning = meaning;
+            }
+            EXTRAS if second < entry.members().len() => {
+                let (count, row) = (word()?, rows.uint(4, "the length of a row")? as u32);
+                let names = (0..count).map(|_| rows.text("a replaced member's name").map(Into::into));
+                let extra = Extra { row, replaces: names.collect::<Result<_>>()? };
+                self.notes.extras.insert(self.structs[owner].members.start + second, extra);
             }
             PARTS => {
                 let (name, offset) = (word()?, word()?);

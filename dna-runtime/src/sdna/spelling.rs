@@ -42,7 +42,11 @@ impl<'a> Member<'a> {
             (1, Some(PointerKind::Text), _) => ("Ptr<str>".into(), dimensions),
             (stars, kind, _) => {
                 let wrap = |inner, level| match kind {
-                    Some(PointerKind::Array) if level == stars => format!("Ptr<[{inner}]>"),
+                    Some(PointerKind::Array) if level == stars => match self.extra().row {
+                        0 | 1 => format!("Ptr<[{inner}]>"),
+                        row if inner == "c_char" => format!("Ptr<[Text<{row}>]>"),
+                        row => format!("Ptr<[[{inner}; {row}]]>"),
+                    },
                     _ => format!("Ptr<{inner}>"),
                 };
                 ((1..=stars).fold(element.into(), wrap), dimensions)

@@ -75,7 +75,7 @@ impl Linker {
         let tables = &self.sdna.tables;
         for (index, (name, &size)) in tables.types.iter().zip(&tables.lengths).enumerate() {
             self.sdna.classes.push(match Primitive::from_name(name) {
-                Some(known) if known.size() == size.into() => Class::Primitive(known),
+                Some(known) if known.size() == usize::from(size) => Class::Primitive(known),
                 // Before a release made them primitives, these names could only be pointed to.
                 Some(Primitive::I8 | Primitive::I64 | Primitive::U64) if size == 0 => Class::Opaque,
                 Some(known) => {

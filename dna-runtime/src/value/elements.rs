@@ -1,12 +1,11 @@
 //! The elements of arrays and lists.
 
-use alloc::string::String;
+use alloc::vec;
 use alloc::vec::Vec;
 
-use super::source::Content;
+use super::source::PAGE_BYTES;
 use super::{Kind, Type, ValueRef};
 use crate::error::{Error, Result, error};
-use crate::nearest::did_you_mean;
 use crate::sdna::StructId;
 
 /// Notices a loop in constant memory, by Brent's method: within two laps it meets its own marker.
@@ -51,35 +50,46 @@ impl<'a> Iterator for Elements<'a> {
     type Item = Result<ValueRef<'a>>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let item = self.advance().transpose();
-        if !matches!(item, Some(Ok(_))) {
-            self.0 = State::Done;
-        }
-        item
+        self.nth(0)
     }
 
     fn nth(&mut self, n: usize) -> Option<Self::Item> {
-        if let State::Array(array, range) = &mut self.0 {
-            return range.nth(n).map(|index| Ok(array.element(index)));
+        let item = self.skip_over(n).and_then(|()| self.advance()?.map(ValueRef::loaded).transpose());
+        if !matches!(item, Ok(Some(_))) {
+            self.0 = State::Done;
         }
-        // An error on the way must not be skipped with the element that it stands for.
-        self.enumerate().find(|(index, item)| *index == n || item.is_err()).map(|(_, item)| item)
+        item.transpose()
     }
 }
 
 impl<'a> Elements<'a> {
+    fn skip_over(&mut self, count: usize) -> Result<()> {
+        if let State::Array(_, range) = &mut self.0 {
+            range.start = range.start.saturating_add(count).min(range.end);
+            return Ok(());
+        }
+        for _ in 0..count {
+            if self.advance()?.is_none() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// The next element, whose bytes may not have been read.
+    #[inline]
     fn advance(&mut self) -> Result<Option<ValueRef<'a>>> {
         match &mut self.0 {
             State::Done => Ok(None),
             State::Array(array, range) => Ok(range.next().map(|index| array.element(index))),
             State::List(pointer, check) => {
                 let Some((source, index)) = pointer.target() else { return Ok(None) };
-                let (node, offset) = (pointer.follow()?, source.blocks()[index].offset);
+                let (node, offset) = (pointer.follow()?, source.entry(index).offset);
                 if check.has_looped(index) {
                     return Err(Error::damaged(offset, "the list loops back to this node"));
                 }
                 *pointer = node
-                    .next_pointer()
+                    .link("next")
                     .ok_or_else(|| Error::damaged(offset, "this list node has no `next` pointer"))?;
                 Ok(Some(node))
             }
@@ -90,33 +100,75 @@ impl<'a> Elements<'a> {
                     *index += 1;
                     return Ok(Some(block.element(*index - 1)));
                 }
-                let Some((source, _)) = all.home else { return Ok(None) };
-                let mut rest = source.blocks()[*next_block..].iter();
-                let Some(skipped) =
-                    rest.position(|block| block.content == Content::Struct(*ty) && block.is_top_level())
-                else {
+                let (Some((source, _)), ty) = (all.home, all.sdna.get(*ty)) else { return Ok(None) };
+                let mut rest = *next_block..source.len();
+                let Some(position) = rest.find(|&position| source.entry(position).is_listed_as(ty)) else {
+                    *next_block = source.len();
                     return Ok(None);
                 };
-                *current = Some((ValueRef::of_block(source, *next_block + skipped, None)?, 0));
-                *next_block += skipped + 1;
+                let block = ValueRef::unread_block(source, position, None)?;
+                *next_block = position + 1;
+                if block.len.is_none() {
+                    return Ok(Some(ValueRef { is_block: false, ..block }));
+                }
+                *current = Some((block, 0));
             },
         }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        matches!(self.clone().advance(), Ok(None))
+    }
+
+    /// How many are left, without reading an array's.
+    pub(crate) fn total(mut self) -> Result<usize> {
+        if let State::Array(_, range) = &self.0 {
+            return Ok(range.len());
+        }
+        core::iter::from_fn(|| self.advance().transpose()).try_fold(0, |count, item| item.map(|_| count + 1))
+    }
+
+    /// Calls `visit` with each. Unlike iterating, this keeps nothing that it had to read from the disk.
+    pub fn visit<E: From<Error>>(
+        mut self,
+        mut visit: impl FnMut(ValueRef<'_>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        // The block and the offset that `page` was read from.
+        let (mut page, mut start): (Vec<u8>, _) = (Vec::new(), (usize::MAX, 0));
+        while let Some(element) = self.advance()? {
+            let Some((source, position)) = element.home.filter(|_| !element.is_read()) else {
+                visit(element)?;
+                continue;
+            };
+            let (offset, size) = (element.offset, element.size);
+            if position != start.0 || offset < start.1 || offset + size > start.1 + page.len() {
+                page.resize(PAGE_BYTES.max(size).min(source.entry(position).len - offset), 0);
+                source.read_into(position, offset, &mut page)?;
+                start = (position, offset);
+            }
+            visit(ValueRef { bytes: &page[offset - start.1..][..size], ..element })?;
+        }
+        Ok(())
     }
 }
 
 impl<'a> ValueRef<'a> {
-    fn next_pointer(self) -> Option<Self> {
-        let mut value = if self.len.is_some_and(|len| len > 0) { self.element(0) } else { self };
+    /// The `next` or the `prev` of a list node.
+    pub(crate) fn link(self, name: &str) -> Option<Self> {
+        let is_array = self.len.is_some_and(|len| len > 0);
+        let mut value = if is_array { self.element(0).loaded().ok()? } else { self };
         if let Type::Bytes = value.ty {
             // Struct 0 of an old .blend is `Link`, and a block of it cannot be told from a raw one.
-            let ty = Type::Pointer { stars: 1, target: crate::sdna::Class::Opaque };
-            return Some(Self { bytes: value.bytes.get(..self.sdna.pointer_len())?, ty, ..value });
+            let (ty, size) =
+                (Type::Pointer { stars: 1, target: crate::sdna::Class::Opaque }, self.sdna.pointer_len());
+            let offset = if name == "next" { 0 } else { size };
+            return Some(Self { bytes: value.bytes.get(offset..offset + size)?, ty, offset, size, ..value });
         }
         loop {
             let ty = value.single_struct()?;
-            let first = ty.members().next()?;
-            let next = ty.find_stored("next").filter(|next| next.is_pointer() && ty.base().is_none());
-            value = value.field(next.unwrap_or(first));
+            let named = ty.find_stored(name).filter(|link| link.is_pointer() && ty.base().is_none());
+            let member = named.or(ty.members().next().filter(|first| name == "next" || !first.is_pointer()));
+            value = value.field(member?);
             if value.kind() == Kind::Pointer {
                 return Some(value);
             }
@@ -132,76 +184,57 @@ impl<'a> ValueRef<'a> {
             (.., Kind::Null) => State::Done,
             (.., Kind::List) => State::List(value.member("first")?, LoopCheck::default()),
             (.., Kind::Bytes) => return Err(value.needs_type()),
-
             _ if value.is_block => State::Array(value, 0..1),
             _ => return Err(error!(Path, "{value} is not an array or a list")),
         }))
+    }
+
+    /// How many [`ValueRef::elements`] it has. An array's are not read for this.
+    pub fn count(self) -> Result<usize> {
+        self.elements()?.total()
     }
 
     /// The element at this position.
     pub fn index(self, index: usize) -> Result<Self> {
         let value = self.follow()?;
         if value.kind() == Kind::Null {
-            return Ok(value);
+            return Ok(value.absent_element());
         }
-        value.elements()?.nth(index).unwrap_or_else(|| {
-            Err(error!(
-                Path,
-                "index {index} is out of range: {value} has {} elements",
-                value.elements()?.count()
-            ))
-        })
-    }
-
-    fn text_member(self, name: &str) -> Option<&'a [u8]> {
-        self.field(self.single_struct()?.find_member(name)?).text_bytes().ok()
-    }
-
-    /// The whole `id.name`, with its two-letter code.
-    pub(crate) fn id_name(self) -> Option<&'a [u8]> {
-        let ty = self.single_struct()?;
-        if ty.stored_name() == "ID" { self } else { self.field(ty.find_member("id")?) }.text_member("name")
-    }
-
-    /// The name that `["x"]` picks it by: `id.name` less its two-letter code, or else `name`.
-    pub fn name(self) -> Option<alloc::borrow::Cow<'a, str>> {
-        let value = self.follow().ok()?;
         value
-            .id_name()
-            .and_then(|name| name.get(2..))
-            .or_else(|| value.text_member("name"))
-            .map(String::from_utf8_lossy)
+            .elements()?
+            .nth(index)
+            .unwrap_or_else(|| Err(super::path::out_of_range(&value, index, value.count()?)))
     }
 
-    /// The one element that has this name, as its `name` or as its `id.name` less the two-letter code.
-    pub fn find(self, name: &str) -> Result<Self> {
-        let value = self.follow()?;
-        if value.kind() == Kind::Null {
-            return Ok(value);
-        }
-        let (wanted, mut found, mut with_code) = (Some(name.as_bytes()), None, None);
-        for (position, element) in value.elements()?.enumerate() {
-            let element = element?.follow()?;
-            let id_name = element.id_name();
-            if id_name.and_then(|name| name.get(2..)) == wanted || element.text_member("name") == wanted {
-                if let Some((first, _)) = found.replace((position, element)) {
-                    return Err(error!(
-                        Path,
-                        "{name:?} matches twice in {value}: pick [{first}] or [{position}]"
-                    ));
-                }
-            } else if id_name == wanted {
-                with_code = if with_code.is_none() { Some(Some(element)) } else { Some(None) };
-            }
-        }
-        found.map(|(_, element)| element).or(with_code.flatten()).ok_or_else(|| {
-            let names: Vec<_> =
-                value.elements().into_iter().flatten().flatten().filter_map(Self::name).collect();
-            error!(
-                Path,
-                "nothing in {value} is named {name:?}{}",
-                did_you_mean(name, names.iter().map(|name| &**name))
-            )
+    /// Calls `visit` with the same value, whose bytes are read for that call alone. A large array stays unread.
+    #[cfg(feature = "std")]
+    pub(crate) fn with_bytes<T, E: From<Error>>(
+        self,
+        visit: impl FnOnce(ValueRef<'_>) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let Some((source, position)) = self.home.filter(|_| !self.is_read() && self.size <= PAGE_BYTES)
+        else {
+            return visit(self);
+        };
+        let mut bytes = vec![0; self.size];
+        source.read_into(position, self.offset, &mut bytes)?;
+        visit(ValueRef { bytes: &bytes, ..self })
+    }
+
+    /// Calls `visit` with its bytes, a piece at a time, and keeps none of them.
+    #[cfg_attr(not(feature = "json"), expect(dead_code))]
+    pub(crate) fn visit_bytes<E: From<Error>>(
+        self,
+        mut visit: impl FnMut(&[u8]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let Some((source, position)) = self.home.filter(|_| !self.is_read()) else {
+            return visit(self.bytes);
+        };
+        let mut page = vec![0; PAGE_BYTES];
+        (0..self.size).step_by(PAGE_BYTES).try_for_each(|start| {
+            let piece = &mut page[..PAGE_BYTES.min(self.size - start)];
+            source.read_into(position, self.offset + start, piece)?;
+            visit(piece)
         })
     }
 }

@@ -1,7 +1,8 @@
 //! Dynamic values: any member of any block, by name or by path, without generated code.
 
-mod assign;
+mod absent;
 mod elements;
+mod names;
 mod owned;
 pub(crate) mod path;
 mod select;
@@ -12,15 +13,19 @@ use alloc::string::String;
 use core::fmt;
 
 use crate::error::{Result, error};
-use crate::member::until_nul;
+use crate::member::{Ptr, until_nul};
 use crate::sdna::primitive::Number;
 use crate::sdna::{Bits, Class, Member, PointerKind, Primitive, Sdna, Struct, StructId};
+use absent::Expected;
 pub use elements::Elements;
 #[cfg(feature = "std")]
 pub(crate) use elements::LoopCheck;
 pub use owned::Value;
+#[cfg(feature = "std")]
+pub(crate) use select::Observer;
 pub use select::{Each, Selection};
-use source::{Content, Source};
+pub use source::Alias;
+use source::{Content, PAGE_BYTES, Source};
 
 /// What a [`ValueRef`] holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,8 +54,8 @@ pub enum Kind {
 }
 
 #[derive(Clone, Copy)]
-enum Type {
-    Null,
+pub(crate) enum Type {
+    Null(Expected),
     Bytes,
     Primitive(Primitive),
     Struct(StructId),
@@ -64,23 +69,37 @@ enum Type {
     Records(StructId),
 }
 
-/// A typed view of some bytes of a file. Reading through it allocates nothing.
+/// What a pointer says about its block.
+#[derive(Clone, Copy)]
+pub(crate) struct Via {
+    pub stars: usize,
+    pub target: Class,
+    pub kind: Option<PointerKind>,
+}
+
+/// A typed view of some bytes of a file. Reading through it allocates nothing, once those bytes are in memory.
 ///
-/// Methods that look inside a value follow pointers first. Everything behind a null pointer is null too.
+/// Methods that look inside a value follow pointers first. Everything behind a null pointer is null too, but a
+/// member that could not be there is an error.
 #[derive(Clone, Copy)]
 pub struct ValueRef<'a> {
     sdna: &'a Sdna,
-    /// The file, and the block of it that `bytes` lie in.
+    aliases: &'a [Alias],
+    /// The blocks, and the position of the one that it lies in.
     home: Option<(&'a dyn Source, usize)>,
+    /// Empty for a large block that has not been read.
     bytes: &'a [u8],
+    /// Where it lies in its block.
+    pub(crate) offset: usize,
+    size: usize,
     /// The type of one element.
-    ty: Type,
+    pub(crate) ty: Type,
     /// The outermost dimension, if this is an array.
-    len: Option<usize>,
+    pub(crate) len: Option<usize>,
     inner: &'a [usize],
-    member: Option<Member<'a>>,
+    pub(crate) member: Option<Member<'a>>,
     /// It is a whole block. One that holds a single struct is both that struct and an array of it.
-    is_block: bool,
+    pub(crate) is_block: bool,
 }
 
 impl<'a> ValueRef<'a> {
@@ -89,15 +108,18 @@ impl<'a> ValueRef<'a> {
         if bytes.len() != ty.size() {
             return Err(error!(Value, "`{}` has {} bytes, not {}", ty.name(), ty.size(), bytes.len()));
         }
-        Ok(Self { bytes, ty: Type::Struct(ty.id()), ..Self::null(ty.sdna()) })
+        Ok(Self { bytes, size: ty.size(), ty: Type::Struct(ty.id()), ..Self::null(ty.sdna()) })
     }
 
     fn null(sdna: &'a Sdna) -> Self {
         Self {
             sdna,
+            aliases: &[],
             home: None,
             bytes: &[],
-            ty: Type::Null,
+            offset: 0,
+            size: 0,
+            ty: Type::Null(Expected::Anything),
             len: None,
             inner: &[],
             member: None,
@@ -111,20 +133,27 @@ impl<'a> ValueRef<'a> {
     }
 
     /// A whole block. `via` is a pointer to it, which gives a raw block its type.
-    pub(crate) fn of_block(source: &'a dyn Source, index: usize, via: Option<Self>) -> Result<Self> {
-        let (sdna, block) = (source.sdna(), &source.blocks()[index]);
+    pub(crate) fn of_block(source: &'a dyn Source, position: usize, via: Option<Via>) -> Result<Self> {
+        let block = Self::unread_block(source, position, via)?;
+        let is_large = block.size > PAGE_BYTES && (block.len.is_some() || block.kind() == Kind::Bytes);
+        if is_large { Ok(block) } else { block.loaded() }
+    }
+
+    #[inline]
+    pub(crate) fn unread_block(source: &'a dyn Source, position: usize, via: Option<Via>) -> Result<Self> {
+        let (sdna, block) = (source.sdna(), source.entry(position));
         let pointers = |stars, target| (Type::Pointer { stars, target }, sdna.pointer_len());
-        let (ty, size) = match (block.content, via.map(|pointer| pointer.ty)) {
-            (Content::Raw | Content::Pointers, Some(Type::Pointer { stars: stars @ 2.., target })) => {
+        let (ty, size) = match (block.content, via) {
+            (Content::Raw | Content::Pointers, Some(Via { stars: stars @ 2.., target, .. })) => {
                 pointers(stars - 1, target)
             }
             (Content::Pointers, _) => pointers(1, Class::Opaque),
+            (Content::PointersTo(id), _) => pointers(1, Class::Struct(id)),
             (Content::Primitive(primitive), _)
-            | (Content::Raw, Some(Type::Pointer { target: Class::Primitive(primitive), .. })) => {
+            | (Content::Raw, Some(Via { target: Class::Primitive(primitive), .. })) => {
                 (Type::Primitive(primitive), primitive.size())
             }
-            (Content::Struct(id), _)
-            | (Content::Raw, Some(Type::Pointer { target: Class::Struct(id), .. }))
+            (Content::Struct(id), _) | (Content::Raw, Some(Via { target: Class::Struct(id), .. }))
                 if sdna.get(id).size() > 0 =>
             {
                 (Type::Struct(id), sdna.get(id).size())
@@ -132,16 +161,44 @@ impl<'a> ValueRef<'a> {
             _ => (Type::Bytes, 1),
         };
         let count = if matches!(block.content, Content::Raw) { block.len / size } else { block.count };
-        let bytes = block.payload(source.bytes(), count, size)?;
-        let kind = via.filter(|pointer| !pointer.is_block).and_then(|pointer| pointer.member?.pointer_kind());
+        let size = block.len_of(count, size)?;
+        let bytes = source.at_hand(position).map_or(&[][..], |bytes| &bytes[..size]);
+        let kind = via.and_then(|pointer| pointer.kind);
         let (len, inner) = match ty {
             Type::Bytes => (None, &[][..]),
-            _ if block.width > 1 => (Some(count / block.width), core::slice::from_ref(&block.width)),
+            _ if block.width > 1 && count.is_multiple_of(block.width) => {
+                (Some(count / block.width), core::slice::from_ref(&block.width))
+            }
             Type::Struct(_) if count == 1 && kind != Some(PointerKind::Array) => (None, &[][..]),
             _ if count == 1 && kind == Some(PointerKind::One) => (None, &[][..]),
             _ => (Some(count), &[][..]),
         };
-        Ok(Self { sdna, home: Some((source, index)), bytes, ty, len, inner, member: None, is_block: true })
+        let (home, aliases) = (Some((source, position)), source.aliases());
+        Ok(Self { sdna, aliases, home, bytes, offset: 0, size, ty, len, inner, member: None, is_block: true })
+    }
+
+    /// The `ListBase` at this offset of a block.
+    #[cfg(feature = "std")]
+    pub(crate) fn list_at(source: &'a dyn Source, position: usize, offset: usize) -> Result<Self> {
+        let ty = source.sdna().require_struct("ListBase")?;
+        let list = Self::new(ty, source.load(position, offset..offset + ty.size())?)?;
+        Ok(Self { home: Some((source, position)), offset, ..list })
+    }
+
+    #[inline]
+    fn is_read(self) -> bool {
+        self.bytes.len() == self.size
+    }
+
+    /// The same value, with its bytes in memory.
+    #[inline]
+    pub(crate) fn loaded(self) -> Result<Self> {
+        match self.home {
+            Some((source, position)) if !self.is_read() => {
+                Ok(Self { bytes: source.load(position, self.offset..self.offset + self.size)?, ..self })
+            }
+            _ => Ok(self),
+        }
     }
 
     /// What it holds.
@@ -149,7 +206,7 @@ impl<'a> ValueRef<'a> {
         match (self.ty, self.len) {
             (Type::Primitive(Primitive::Char), Some(_)) if self.inner.is_empty() => Kind::Text,
             (Type::Records(_), _) | (_, Some(_)) => Kind::Array,
-            (Type::Null, _) => Kind::Null,
+            (Type::Null(_), _) => Kind::Null,
             (Type::Bytes, _) => Kind::Bytes,
             (Type::Pointer { .. }, _) => Kind::Pointer,
             (Type::Struct(id), _) if self.sdna.get(id).stored_name() == "ListBase" => Kind::List,
@@ -161,8 +218,25 @@ impl<'a> ValueRef<'a> {
     }
 
     /// Its bytes as they are stored, in the file's byte order.
+    ///
+    /// In a file that is read on demand this reads them, and is empty if that fails. [`ValueRef::try_bytes`] says why.
     pub fn bytes(self) -> &'a [u8] {
-        self.bytes
+        self.try_bytes().unwrap_or_default()
+    }
+
+    /// As [`ValueRef::bytes`], with the error of a file that has changed or cannot be read.
+    pub fn try_bytes(self) -> Result<&'a [u8]> {
+        Ok(self.loaded()?.bytes)
+    }
+
+    /// Where it lies in its block.
+    pub fn offset(self) -> usize {
+        self.offset
+    }
+
+    /// How many bytes it has.
+    pub fn size(self) -> usize {
+        self.size
     }
 
     /// Its struct, or that of its elements.
@@ -183,9 +257,22 @@ impl<'a> ValueRef<'a> {
         self.home.filter(|_| !matches!(self.ty, Type::Records(_))).map(|home| home.1)
     }
 
+    /// A pointer to the block that it lies in, or else that it points to. It serves as a [`Value`], and in a
+    /// document of the same file.
+    pub fn block_pointer(self) -> Option<Ptr<core::ffi::c_void>> {
+        let (source, position) =
+            if self.is_pointer() { self.target()? } else { (self.home?.0, self.block_index()?) };
+        Some(Ptr::from_handle(source.handle(position)))
+    }
+
+    #[inline]
+    pub(crate) fn is_pointer(self) -> bool {
+        matches!((self.ty, self.len), (Type::Pointer { .. }, None))
+    }
+
     /// The stored address or handle, if this is a pointer.
     pub fn address(self) -> Option<u64> {
-        (self.kind() == Kind::Pointer).then(|| self.sdna.endian().read(self.bytes))
+        self.is_pointer().then(|| self.sdna.endian().read(self.bytes))
     }
 
     /// The block that this pointer resolves to.
@@ -195,16 +282,21 @@ impl<'a> ValueRef<'a> {
     }
 
     /// What this pointer points to. Any other value is returned as it is.
+    #[inline]
     pub fn follow(self) -> Result<Self> {
         match (self.ty, self.len) {
-            (Type::Pointer { .. }, None) => match self.target() {
-                Some((source, index)) => Self::of_block(source, index, Some(self)),
-                None => Ok(Self::null(self.sdna)),
+            (Type::Pointer { stars, target }, None) => match self.target() {
+                Some((source, position)) => {
+                    let kind = self.member.and_then(Member::pointer_kind);
+                    Self::of_block(source, position, Some(Via { stars, target, kind }))
+                }
+                None => Ok(self.absent(Expected::behind(target))),
             },
             _ => Ok(self),
         }
     }
 
+    #[inline]
     fn field(self, member: Member<'a>) -> Self {
         let ty = match member.class() {
             target if member.is_pointer() => Type::Pointer { stars: member.pointer_depth(), target },
@@ -216,6 +308,8 @@ impl<'a> ValueRef<'a> {
             member.dimensions().split_first().map_or((None, &[][..]), |(len, inner)| (Some(*len), inner));
         Self {
             bytes: &self.bytes[member.range()],
+            offset: self.offset + member.offset(),
+            size: member.size(),
             ty,
             len,
             inner,
@@ -229,30 +323,48 @@ impl<'a> ValueRef<'a> {
         if let (Type::Struct(id), None) = (self.ty, self.len) { Some(self.sdna.get(id)) } else { None }
     }
 
+    #[inline]
+    fn member_called(self, ty: Struct<'a>, name: &str) -> Option<Member<'a>> {
+        ty.find_member(name).or_else(|| {
+            let mut aliases =
+                self.aliases.iter().filter(|alias| (alias.0, alias.1) == (ty.stored_name(), name));
+            aliases.find_map(|alias| ty.find_stored(alias.2))
+        })
+    }
+
     /// The member with this name.
     pub fn member(self, name: &str) -> Result<Self> {
         let value = self.follow()?;
-        match (value.single_struct(), value.kind()) {
-            (Some(ty), Kind::List) if ty.find_member(name).is_none() => Err(value.needs_index(name)),
-            (Some(ty), _) => match ty.require_member(name)? {
-                member if member.size() == 0 => {
-                    Err(error!(Path, "`{name}` has no size, so it holds nothing"))
+        let Some(ty) = value.single_struct() else {
+            return match (value.ty, Primitive::from_any_name(name)) {
+                (Type::Null(expected), _) => value.absent_member(expected, name),
+                (Type::Bytes, Some(primitive)) => value.read_as(primitive),
+                (Type::Bytes, None) => Err(value.needs_type()),
+                // A raw block that has been resized knows its type.
+                (Type::Primitive(own), Some(named)) if value.is_block && own.size() == named.size() => {
+                    value.read_as(named)
                 }
-                member => Ok(value.field(member)),
-            },
-            (_, Kind::Null) => Ok(value),
-            (_, Kind::Bytes) => {
-                match Primitive::from_name(name).or_else(|| Primitive::from_rust_name(name)) {
-                    Some(primitive) => value.read_as(primitive),
-                    None => Err(value.needs_type()),
-                }
+                _ if value.kind() == Kind::Array => Err(value.needs_index(name)),
+                _ => Err(error!(Path, "{value} has no members, so no `{name}`")),
+            };
+        };
+        match value.member_called(ty, name) {
+            Some(member) if member.size() == 0 => {
+                Err(error!(Path, "`{name}` has no size, so it holds nothing"))
             }
-            (_, Kind::Array) => Err(value.needs_index(name)),
-            _ => Err(error!(Path, "{value} has no members, so no `{name}`")),
+            Some(member) => Ok(value.field(member)),
+            None if value.kind() == Kind::List => Err(value.needs_index(name)),
+            // Linked data is a bare ID, where a local one would be a struct that starts with it.
+            None if name == "id" && ty.stored_name() == "ID" => Ok(value),
+            None if value.is_block && ty.stored_name() == "ID" && ty.find_stored("lib").is_some() => ty
+                .require_member(name)
+                .map(|_| value)
+                .map_err(|error| error.within("the data is linked from another file")),
+            None => ty.require_member(name).map(|_| value),
         }
     }
 
-    fn needs_type(self) -> crate::Error {
+    pub(crate) fn needs_type(self) -> crate::Error {
         error!(Path, "this is {self}: give it a type in the path, as in `.float[0]`, or read it `--as float`")
     }
 
@@ -269,28 +381,38 @@ impl<'a> ValueRef<'a> {
             .map(move |member| (member, self.field(member)))
     }
 
-    /// The same bytes as a flat array of `primitive`. Bytes after the last whole number are left out.
+    /// The same bytes as a flat array of `primitive`, of which they must be a whole number.
     pub fn read_as(self, primitive: Primitive) -> Result<Self> {
         let value = self.follow()?;
         match value.ty {
-            Type::Null => Ok(value),
+            Type::Null(_) => Ok(value),
             Type::Records(_) => Err(error!(Path, "{value} is not one run of bytes: pick a member first")),
+            _ if !value.size.is_multiple_of(primitive.size()) => {
+                let (size, name) = (value.size, primitive.name());
+                Err(error!(Value, "{value} has {size} bytes, which is not a whole number of `{name}`"))
+            }
             _ => {
-                let len = value.bytes.len() / primitive.size();
-                let bytes = &value.bytes[..len * primitive.size()];
-                Ok(Self {
-                    bytes,
-                    ty: Type::Primitive(primitive),
-                    len: Some(len),
-                    inner: &[],
-                    member: None,
-                    ..value
-                })
+                let (ty, len) = (Type::Primitive(primitive), Some(value.size / primitive.size()));
+                Ok(Self { ty, len, inner: &[], member: None, ..value })
             }
         }
     }
 
-    fn bits(self) -> Option<Bits> {
+    /// For a flat array of floats, their type and byte order.
+    #[cfg(feature = "json")]
+    pub(crate) fn flat_floats(self) -> Option<(Primitive, crate::Endian)> {
+        Some((self.primitive().filter(|ty| ty.is_float() && self.inner.is_empty())?, self.sdna.endian()))
+    }
+
+    /// Whether it is a text, an array of texts, or a pointer to one.
+    pub fn holds_text(self) -> bool {
+        match self.ty {
+            Type::Pointer { target, .. } => target == Class::Primitive(Primitive::Char),
+            _ => self.primitive() == Some(Primitive::Char) && self.len.is_some(),
+        }
+    }
+
+    pub(crate) fn bits(self) -> Option<Bits> {
         self.member?.note().bits
     }
 
@@ -326,7 +448,7 @@ impl<'a> ValueRef<'a> {
     pub fn text_bytes(self) -> Result<&'a [u8]> {
         let value = self.follow()?;
         match value.kind() {
-            Kind::Text | Kind::Bytes | Kind::Null => Ok(until_nul(value.bytes)),
+            Kind::Text | Kind::Bytes | Kind::Null => Ok(until_nul(value.try_bytes()?)),
             _ => Err(error!(Value, "{value} is not text")),
         }
     }
@@ -336,26 +458,30 @@ impl<'a> ValueRef<'a> {
         self.text_bytes().map(String::from_utf8_lossy)
     }
 
-    /// Calls `visit` with each pointer in it, however deeply embedded.
-    #[cfg(feature = "std")]
-    pub(crate) fn for_each_pointer(self, visit: &mut dyn FnMut(Self)) {
+    /// Calls `visit` with each pointer in it, however deeply embedded. No pointer is followed.
+    pub fn for_each_pointer(self, visit: &mut dyn FnMut(Self) -> Result<()>) -> Result<()> {
         match (self.ty, self.len) {
             (Type::Pointer { .. }, None) => visit(self),
-            (Type::Struct(id), _) if !self.sdna.get(id).has_pointers() => {}
-            (Type::Struct(_), None) => self.members().for_each(|(_, value)| value.for_each_pointer(visit)),
-            (Type::Struct(_) | Type::Pointer { .. }, Some(len)) => {
-                (0..len).for_each(|index| self.element(index).for_each_pointer(visit));
+            (Type::Struct(id), _) if !self.sdna.get(id).has_pointers() => Ok(()),
+            (Type::Struct(_), None) => {
+                self.members().try_for_each(|(_, value)| value.for_each_pointer(visit))
             }
-            _ => {}
+            (Type::Struct(_) | Type::Pointer { .. }, Some(_)) => {
+                self.elements()?.try_for_each(|element| element?.for_each_pointer(visit))
+            }
+            _ => Ok(()),
         }
     }
 
-    /// `index` is below `len`.
+    /// `index` is below `len`. If this value has not been read, neither has the result.
+    #[inline]
     fn element(self, index: usize) -> Self {
-        let size = self.bytes.len() / self.len.unwrap_or(1);
+        let size = self.size / self.len.unwrap_or(1);
         let (len, inner) =
             self.inner.split_first().map_or((None, &[][..]), |(len, inner)| (Some(*len), inner));
-        Self { bytes: &self.bytes[index * size..][..size], len, inner, is_block: false, ..self }
+        let (start, is_block) = (index * size, false);
+        let bytes = self.bytes.get(start..start + size).unwrap_or_default();
+        Self { bytes, offset: self.offset + start, size, len, inner, is_block, ..self }
     }
 }
 
@@ -364,7 +490,7 @@ impl fmt::Display for ValueRef<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.member.map_or(Ok(()), |member| write!(f, "`{}` (", member.name()))?;
         match self.ty {
-            Type::Null => f.write_str("null"),
+            Type::Null(_) => f.write_str("null"),
             Type::Bytes => f.write_str("a block of raw bytes"),
             Type::Pointer { .. } => f.write_str("pointer"),
             Type::Primitive(primitive) => {

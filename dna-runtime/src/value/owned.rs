@@ -25,6 +25,8 @@ pub enum Value {
     List(Vec<Value>),
     /// A pointer that is not null.
     Pointer(Ptr<c_void>),
+    /// Some members of a struct, by name. For a new block, the member `$type` can name its struct.
+    Struct(Vec<(String, Value)>),
 }
 
 impl Value {
@@ -36,6 +38,11 @@ impl Value {
             Self::Float(value) => Some(value),
             _ => None,
         }
+    }
+
+    /// A [`Value::Struct`] with these members.
+    pub fn members<'a>(members: impl IntoIterator<Item = (&'a str, Self)>) -> Self {
+        Self::Struct(members.into_iter().map(|(name, value)| (name.into(), value)).collect())
     }
 
     /// The text, if it is one.
@@ -102,6 +109,13 @@ impl fmt::Display for Value {
                     write!(f, "{}{item}", if index > 0 { ", " } else { "" })?;
                 }
                 f.write_str("]")
+            }
+            Self::Struct(members) => {
+                f.write_str("{")?;
+                for (index, (name, value)) in members.iter().enumerate() {
+                    write!(f, "{}{name:?}: {value}", if index > 0 { ", " } else { "" })?;
+                }
+                f.write_str("}")
             }
         }
     }

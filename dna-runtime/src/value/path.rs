@@ -1,9 +1,11 @@
-//! The grammar of paths such as `Object["Cube"].loc[0]`.
+//! The grammar of paths such as `Object["Cube"].loc[0]`, and the loop that follows one.
 
 use alloc::borrow::Cow;
 use alloc::string::String;
+use core::fmt::Display;
 
 use crate::error::{Error, Result, error};
+use crate::nearest::did_you_mean;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Step<'p> {
@@ -11,6 +13,46 @@ pub(crate) enum Step<'p> {
     Index(usize),
     Key(Cow<'p, str>),
     All,
+}
+
+/// A position that a path moves: among stored values, or among RNA's properties.
+pub(crate) trait Node {
+    fn member(&mut self, name: &str) -> Result<()>;
+    fn index(&mut self, index: usize) -> Result<()>;
+    fn key(&mut self, name: &str) -> Result<()>;
+    /// At `[*]`: whether the rest of the path is for the caller to follow in each element.
+    fn stops_at_all(&mut self) -> Result<bool>;
+}
+
+/// Looks for the one element that has a name.
+#[derive(Default)]
+pub(crate) struct Matches {
+    pub found: Option<usize>,
+    seen: usize,
+}
+
+impl Matches {
+    /// Takes note of the next element of `within`.
+    pub fn next(&mut self, is_match: bool, name: &str, within: &dyn Display) -> Result<()> {
+        let position = self.seen;
+        self.seen += 1;
+        match is_match.then(|| self.found.replace(position)).flatten() {
+            Some(first) => {
+                Err(error!(Path, "{name:?} matches twice in {within}: pick [{first}] or [{position}]"))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+#[cold]
+pub(crate) fn no_such_name(within: &dyn Display, name: &str, names: &mut dyn Iterator<Item = &str>) -> Error {
+    error!(Path, "nothing in {within} is named {name:?}{}", did_you_mean(name, names))
+}
+
+#[cold]
+pub(crate) fn out_of_range(within: &dyn Display, index: usize, len: usize) -> Error {
+    error!(Path, "index {index} is out of range: {within} has {len} elements")
 }
 
 /// Reads a path a step at a time. Only a key with escapes allocates.
@@ -30,6 +72,36 @@ impl<'p> Steps<'p> {
         let mut steps = Self::new(path);
         while steps.next()?.is_some() {}
         Ok(Self::new(path))
+    }
+
+    /// Moves `node` to the end of the path. True if it stopped at a `[*]` instead.
+    #[inline(always)]
+    pub fn lead(&mut self, node: &mut impl Node) -> Result<bool> {
+        while let Some(step) = self.next()? {
+            let moved = match step {
+                Step::Name(name) => node.member(name),
+                Step::Index(index) => node.index(index),
+                Step::Key(name) => node.key(&name),
+                Step::All => match node.stops_at_all() {
+                    Ok(true) => return Ok(true),
+                    other => other.map(drop),
+                },
+            };
+            if let Err(error) = moved {
+                return Err(error.within(format_args!("`{}`", self.so_far())));
+            }
+        }
+        Ok(false)
+    }
+
+    /// The path without its last step, and that step.
+    #[cfg(feature = "std")]
+    pub fn split_last(path: &'p str) -> Result<(&'p str, Option<Step<'p>>)> {
+        let (mut steps, mut last) = (Self::new(path), ("", None));
+        while let (before, Some(step)) = (steps.so_far(), steps.next()?) {
+            last = (before, Some(step));
+        }
+        Ok(last)
     }
 
     /// The part that has been read.

@@ -1,9 +1,8 @@
 //! Follows a path from a value.
 
-use alloc::format;
 use alloc::vec::Vec;
 
-use super::path::{Step, Steps};
+use super::path::{Node, Steps};
 use super::{Elements, Kind, ValueRef};
 use crate::error::{Error, Result, error};
 
@@ -28,7 +27,35 @@ impl<'a, 'p> Iterator for Each<'a, 'p> {
     type Item = Result<Selection<'a, 'p>>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        Some(self.elements.next()?.and_then(|element| element.walk(self.rest.clone())))
+        Some(self.elements.next()?.and_then(|element| element.walk(self.rest.clone(), &mut ())))
+    }
+}
+
+/// Is told of each pointer that a path follows.
+pub(crate) trait Observer {
+    fn through(&mut self, _pointer: ValueRef<'_>) {}
+}
+
+impl Observer for () {}
+
+impl<'p> Each<'_, 'p> {
+    /// Calls `visit` with each selection, as [`Elements::visit`] does.
+    pub fn visit<E: From<Error>>(
+        self,
+        mut visit: impl FnMut(Selection<'_, 'p>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.observe(&mut (), |(), selection| visit(selection))
+    }
+
+    pub(crate) fn observe<O: Observer, E: From<Error>>(
+        self,
+        observer: &mut O,
+        mut visit: impl FnMut(&mut O, Selection<'_, 'p>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.elements.visit(|element| {
+            let selection = element.walk(self.rest.clone(), observer)?;
+            visit(observer, selection)
+        })
     }
 }
 
@@ -56,6 +83,16 @@ impl<'a> Selection<'a, '_> {
         }
         Ok(())
     }
+
+    /// The first selected value, if there is any.
+    pub fn first(self) -> Result<Option<ValueRef<'a>>> {
+        match self {
+            Self::One(value) => Ok(Some(value)),
+            Self::Each(mut each) => {
+                each.find_map(|inner| inner.and_then(Self::first).transpose()).transpose()
+            }
+        }
+    }
 }
 
 impl<'p> Steps<'p> {
@@ -68,6 +105,49 @@ impl<'p> Steps<'p> {
     }
 }
 
+struct Cursor<'a, 'o, O> {
+    value: ValueRef<'a>,
+    observer: &'o mut O,
+}
+
+impl<O: Observer> Cursor<'_, '_, O> {
+    #[inline]
+    fn enter(&mut self) -> Result<()> {
+        if self.value.is_pointer() {
+            self.observer.through(self.value);
+            self.value = self.value.follow()?;
+        }
+        Ok(())
+    }
+}
+
+impl<O: Observer> Node for Cursor<'_, '_, O> {
+    #[inline]
+    fn member(&mut self, name: &str) -> Result<()> {
+        self.enter()?;
+        self.value.member(name).map(|value| self.value = value)
+    }
+
+    fn index(&mut self, index: usize) -> Result<()> {
+        self.enter()?;
+        self.value.index(index).map(|value| self.value = value)
+    }
+
+    fn key(&mut self, name: &str) -> Result<()> {
+        self.enter()?;
+        self.value.find(name).map(|value| self.value = value)
+    }
+
+    fn stops_at_all(&mut self) -> Result<bool> {
+        self.enter()?;
+        if self.value.kind() != Kind::Null {
+            return self.value.elements().map(|_| true);
+        }
+        self.value = self.value.absent_element();
+        Ok(false)
+    }
+}
+
 impl<'a> ValueRef<'a> {
     /// The value at a path that starts here, such as `id.name` or `[0].co[2]`.
     pub fn get(self, path: &str) -> Result<Self> {
@@ -76,24 +156,23 @@ impl<'a> ValueRef<'a> {
 
     /// As [`ValueRef::get`], for a path that may have `[*]`.
     pub fn select<'p>(self, path: &'p str) -> Result<Selection<'a, 'p>> {
-        self.walk(Steps::for_selection(path)?)
+        self.walk(Steps::for_selection(path)?, &mut ())
     }
 
-    pub(crate) fn walk<'p>(mut self, mut steps: Steps<'p>) -> Result<Selection<'a, 'p>> {
-        while let Some(step) = steps.next()? {
-            let place = |error: Error| error.within(format!("`{}`", steps.so_far()));
-            self = match step {
-                Step::Name(name) => self.member(name),
-                Step::Index(index) => self.index(index),
-                Step::Key(name) => self.find(&name),
-                Step::All if self.follow().is_ok_and(|value| value.kind() == Kind::Null) => self.follow(),
-                Step::All => {
-                    let elements = self.elements().map_err(place)?;
-                    return Ok(Selection::Each(Each { elements, rest: steps }));
-                }
-            }
-            .map_err(place)?;
+    pub(crate) fn walk<'p>(
+        self,
+        mut steps: Steps<'p>,
+        observer: &mut impl Observer,
+    ) -> Result<Selection<'a, 'p>> {
+        let mut cursor = Cursor { value: self, observer };
+        if !steps.lead(&mut cursor)? {
+            return Ok(Selection::One(cursor.value));
         }
-        Ok(Selection::One(self))
+        let elements = cursor.value.elements()?;
+        if elements.is_empty() {
+            cursor.value = cursor.value.absent_element();
+            steps.clone().lead(&mut cursor)?;
+        }
+        Ok(Selection::Each(Each { elements, rest: steps }))
     }
 }

@@ -1,10 +1,14 @@
-//! What a value needs to know about the file that it lies in.
+//! What a value needs to know about the blocks that it lies among.
 #![cfg_attr(not(feature = "std"), allow(dead_code))]
 
 use alloc::format;
+use core::ops::Range;
 
-use crate::sdna::{Primitive, Sdna, StructId};
+use crate::sdna::{Primitive, Sdna, Struct, StructId};
 use crate::{Error, Result};
+
+/// A block above this size is read a page at a time, unless it is in memory already.
+pub(crate) const PAGE_BYTES: usize = 64 << 10;
 
 /// What a block says that it holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -14,43 +18,104 @@ pub(crate) enum Content {
     Struct(StructId),
     Primitive(Primitive),
     Pointers,
+    /// Pointers, in a block that its file labels with the struct that they point to.
+    PointersTo(StructId),
+    Freed,
 }
 
-#[derive(Clone)]
-pub(crate) struct Block {
-    /// Where the payload lies in the file. That range has been checked.
+#[derive(Clone, Copy)]
+pub(crate) struct Entry {
+    /// Where the payload lay in the file. That range has been checked.
     pub offset: usize,
     pub len: usize,
     pub count: usize,
     /// How many values make up one element: 3 for an array of `[f32; 3]`.
     pub width: usize,
-    /// Its old address in a .blend, or its handle.
+    /// What a pointer to it holds.
     pub address: u64,
     pub content: Content,
-    /// A .blend's block code, with an ID's two letters first. Zero elsewhere.
+    /// The block code of a format that has them, with an ID's two letters first.
     pub code: [u8; 4],
+    /// The position of the top-level block that it is part of, or `TOP` or `LOOSE`.
+    pub scope: u32,
+    /// What is known about the list that it is in.
+    pub list: u32,
 }
+
+/// A struct, the name that people use for one of its members, and the stored name. With an empty struct, the
+/// names are those of a struct.
+pub type Alias = (&'static str, &'static str, &'static str);
 
 pub(crate) trait Source: Sync {
     fn sdna(&self) -> &Sdna;
-    fn bytes(&self) -> &[u8];
-    fn blocks(&self) -> &[Block];
+    fn aliases(&self) -> &[Alias];
+    /// The number of positions, which counts freed blocks too.
+    fn len(&self) -> usize;
+    fn entry(&self, position: usize) -> &Entry;
+    fn handle(&self, position: usize) -> usize;
     /// The block that `address` means to a pointer in the block `from`.
     fn resolve(&self, address: u64, from: usize) -> Option<usize>;
+    /// The whole payload, if that takes no reading.
+    fn at_hand(&self, position: usize) -> Option<&[u8]>;
+    /// Part of a payload, which stays in memory.
+    fn load(&self, position: usize, range: Range<usize>) -> Result<&[u8]>;
+    fn read_into(&self, position: usize, offset: usize, out: &mut [u8]) -> Result<()>;
 }
 
-impl Block {
-    pub fn is_top_level(&self) -> bool {
-        self.code != *b"DATA"
+impl Content {
+    /// The size of one value.
+    #[inline]
+    pub fn size(self, sdna: &Sdna) -> usize {
+        match self {
+            Self::Raw | Self::Freed => 1,
+            Self::Struct(id) => sdna.get(id).size(),
+            Self::Primitive(primitive) => primitive.size(),
+            Self::Pointers | Self::PointersTo(_) => sdna.pointer_len(),
+        }
     }
 
-    /// The first `count` values of `size` bytes.
     #[inline]
-    pub fn payload<'a>(&self, file: &'a [u8], count: usize, size: usize) -> Result<&'a [u8]> {
-        match count.checked_mul(size).filter(|&len| len <= self.len) {
-            Some(len) => Ok(&file[self.offset..][..len]),
-            None => Err(self.too_short(count, size)),
-        }
+    pub fn struct_in(self, sdna: &Sdna) -> Option<Struct<'_>> {
+        if let Self::Struct(id) = self { Some(sdna.get(id)) } else { None }
+    }
+}
+
+impl Struct<'_> {
+    pub(crate) fn starts_with_id(self) -> bool {
+        self.bases().any(|base| base.stored_name() == "ID")
+    }
+}
+
+impl Entry {
+    pub const TOP: u32 = u32::MAX;
+    /// A new block, which becomes part of the top-level block that points to it.
+    pub const LOOSE: u32 = u32::MAX - 1;
+
+    /// A top-level block that is in no file.
+    pub const fn new(content: Content, len: usize, count: usize) -> Self {
+        Self { offset: 0, len, count, width: 1, address: 0, content, code: [0; 4], scope: Self::TOP, list: 0 }
+    }
+
+    #[inline]
+    pub fn is_top_level(&self) -> bool {
+        self.scope == Self::TOP
+    }
+
+    #[inline]
+    pub fn is_freed(&self) -> bool {
+        matches!(self.content, Content::Freed)
+    }
+
+    /// Whether the name of `ty` selects it. An ID inside another is a part of that one, and is not listed.
+    #[inline]
+    pub fn is_listed_as(&self, ty: Struct<'_>) -> bool {
+        self.content == Content::Struct(ty.id()) && (self.is_top_level() || !ty.starts_with_id())
+    }
+
+    /// The length of the first `count` values of `size` bytes.
+    #[inline]
+    pub fn len_of(&self, count: usize, size: usize) -> Result<usize> {
+        count.checked_mul(size).filter(|&len| len <= self.len).ok_or_else(|| self.too_short(count, size))
     }
 
     #[cold]

@@ -41,6 +41,10 @@ pub fn print_warning(message: impl Display) {
     _ = writeln!(anstream::stderr(), "\x1b[1;33mwarning\x1b[0m: {message}");
 }
 
+pub fn print_note(message: impl Display) {
+    _ = writeln!(anstream::stderr(), "\x1b[1;36mnote\x1b[0m: {message}");
+}
+
 pub fn print_diagnostics(diagnostics: &[makesdna::Diagnostic]) {
     let text: String = diagnostics.iter().map(|diagnostic| diagnostic.to_ansi() + "\n\n").collect();
     _ = anstream::stderr().write_all(text.as_bytes());

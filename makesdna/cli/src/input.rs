@@ -1,12 +1,13 @@
-//! The FILE argument: a .blend, a save file or a VMD motion.
+//! The FILE argument: a .blend, a .bullet, a save file or a VMD motion.
 
 use std::borrow::Cow;
-use std::io::Read;
+use std::io::{Read, Write};
 use std::path::Path;
 
 use dna_headers::vmd;
 use dna_runtime::File;
 use dna_runtime::file::{Format, OpenOptions};
+use dna_runtime::json::Printer;
 
 use crate::failure::{Failure, Outcome, print_warning};
 
@@ -46,7 +47,8 @@ pub fn first_bytes(path: &Path) -> Vec<u8> {
 pub fn is_data_file(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let start = first_bytes(path);
-    matches!(extension.trim_end_matches(char::is_numeric), "blend" | "sdna" | "vmd") && !path.is_dir()
+    matches!(extension.trim_end_matches(char::is_numeric), "blend" | "bullet" | "sdna" | "vmd")
+        && !path.is_dir()
         || File::recognises(&start)
         || vmd::is_vmd(&start)
 }
@@ -67,18 +69,40 @@ impl FileOptions {
                 .for_each(|warning| print_warning(format!("{}: {warning}", path.display())));
             return Ok(File::from_records(dna_headers::dna::schema(), &view.records())?);
         }
-        Ok(self.max_size.into_iter().fold(OpenOptions::new(), OpenOptions::max_decompressed).open(path)?)
+        let options = OpenOptions::new().on_demand(true);
+        let mut file = self.max_size.into_iter().fold(options, OpenOptions::max_decompressed).open(path)?;
+        file.warnings().iter().for_each(|warning| print_warning(format!("{}: {warning}", path.display())));
+        dna_blend::use_current_names(&mut file);
+        Ok(file)
     }
 }
 
-/// A file's text, and whether encoding that again gives the same bytes. VMD has CP932; the others have UTF-8.
-pub fn decode<'a>(file: &File, bytes: &'a [u8]) -> (Cow<'a, str>, bool) {
-    if file.format() == Format::Records {
+/// VMD has its text in CP932; the others have UTF-8.
+pub fn printer<'a>(file: &File, out: &'a mut dyn Write) -> Printer<'a> {
+    fn cp932(bytes: &[u8]) -> (Cow<'_, str>, bool) {
         let (text, _) = encoding_rs::SHIFT_JIS.decode_without_bom_handling(bytes);
-        let exact = encoding_rs::SHIFT_JIS.encode(&text).0 == bytes;
-        return (text, exact);
+        let is_exact = encoding_rs::SHIFT_JIS.encode(&text).0 == bytes;
+        (text, is_exact)
     }
-    let text = String::from_utf8_lossy(bytes);
-    let exact = matches!(text, Cow::Borrowed(_));
-    (text, exact)
+    if file.format() == Format::Records { Printer::new(out).decoder(cp932) } else { Printer::new(out) }
+}
+
+/// What `ls` and `dump` say about a file as a whole.
+pub fn summary(file: &File) -> serde_json::Map<String, serde_json::Value> {
+    let format = match file.format() {
+        Format::Blend => "blend",
+        Format::Bullet => "bullet",
+        Format::Save => "save",
+        _ => "vmd",
+    };
+    let sdna = file.schema();
+    let fields: [(_, serde_json::Value); 6] = [
+        ("format", format.into()),
+        ("version", file.version().into()),
+        ("pointer_size", sdna.pointer_len().into()),
+        ("endian", sdna.endian().to_string().into()),
+        ("compression", file.compression().to_string().into()),
+        ("structs", sdna.structs().len().into()),
+    ];
+    fields.into_iter().map(|(key, value)| (key.into(), value)).collect()
 }

@@ -3,7 +3,6 @@
 mod commands;
 mod failure;
 mod input;
-mod json;
 mod page;
 mod schema;
 

@@ -125,7 +125,7 @@ impl SchemaOptions {
             |wanted: &str| path.extension().is_some_and(|found| found.eq_ignore_ascii_case(wanted));
         let start = first_bytes(path);
         if is_data_file(path) {
-            Ok(Some(self.file.open(path)?.schema().clone().into()))
+            Ok(Some(self.file.open(path)?.schema_with_rows()?.into()))
         } else if start.starts_with(b"SDNANAME") || has_extension("bin") {
             let bytes = std::fs::read(path).map_err(|cause| within(&cause))?;
             Ok(Some(Sdna::from_data(&bytes).map_err(|cause| within(&cause))?.into()))

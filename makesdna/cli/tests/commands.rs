@@ -183,7 +183,8 @@ fn set_writes_all_of_its_values_or_nothing() {
     );
     for refused in [
         "Scene[0].render.fps=-1",
-        "Object[0].parent=null",
+        "Object[0].parent=&Light[0]",
+        "Object[0].parent=&Scene[0].render",
         "Light[0].power=1e999",
         "Mesh[*].id.name=x",
         "Light[0].power",
@@ -195,6 +196,33 @@ fn set_writes_all_of_its_values_or_nothing() {
         );
     }
     assert!(!folder.path().join("bad.sdna").exists());
+}
+
+#[test]
+fn set_adds_points_and_removes() {
+    let folder = folder();
+    let added = r#"Scene[0].objects+={"id": {"name": "OBNew"}, "loc": [1, 2, "NaN"]}"#;
+    let edits = [
+        added,
+        "Object[1].light=&Light[0]",
+        "Object[0].parent=null",
+        "Light[0].notes=&12",
+        "Light[0].falloff+=4",
+    ];
+    printed(
+        &folder,
+        &[&["set", "scene.sdna", "--remove", "Light[0].falloff[1]", "-o", "scene.sdna"], &edits[..]].concat(),
+    );
+    let get = |path| parsed(&folder, &["get", "scene.sdna", path]);
+    assert_eq!(
+        [
+            get("Scene[0].objects[\"New\"].light.notes"),
+            get("Object[0].parent"),
+            get("Object[1].loc"),
+            get("Light[0].falloff")
+        ],
+        [json!("&12"), json!(null), json!([1.0, 2.0, "NaN"]), json!([1.0, "-Infinity", 4.0])]
+    );
 }
 
 #[test]

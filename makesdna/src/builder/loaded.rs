@@ -100,7 +100,17 @@ impl Dna {
     }
 
     fn render_files(&self, outputs: &[(Output, PathBuf)]) -> Result<Vec<files::File>, Error> {
-        outputs.iter().map(|(output, path)| Ok((path.clone(), self.render(*output)?))).collect()
+        let render = |output, path: &Path| {
+            // A `dna.json` remembers the members of the one that it is written over.
+            let earlier = (output == Output::Json && path.is_file())
+                .then(|| crate::source::read_text(path).ok())
+                .flatten();
+            match earlier.and_then(|text| Catalog::from_json(&text).ok()) {
+                Some(earlier) => Ok(self.catalog().succeeding(&earlier).to_json().into()),
+                None => self.render(output),
+            }
+        };
+        outputs.iter().map(|(output, path)| Ok((path.clone(), render(*output, path)?))).collect()
     }
 }
 

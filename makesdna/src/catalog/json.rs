@@ -2,17 +2,19 @@
 
 use std::collections::HashMap;
 
-use dna_runtime::internal::{Bits, Meaning, MemberNote, Number, SdnaBuilder, Sealed, SealedKind, StructNote};
+use dna_runtime::internal::{
+    Bits, Extra, Meaning, MemberNote, Number, SdnaBuilder, Sealed, SealedKind, StructNote,
+};
 use dna_runtime::sdna::{Enum, Member, PointerKind, Primitive, Struct};
 use dna_runtime::{Endian, PointerSize, Sdna};
 use jzon::{JsonValue, object};
 
-use super::Catalog;
 use super::values::{Tree, View, integer_to_json, number_from_json, write_json};
+use super::{Catalog, Retired};
 use crate::diagnostic::{Error, Fault};
 
 const NEWEST_FORMAT: u8 = 2;
-const POINTER_KINDS: [(PointerKind, &str); 3] =
+pub(super) const POINTER_KINDS: [(PointerKind, &str); 3] =
     [(PointerKind::One, "one"), (PointerKind::Array, "array"), (PointerKind::Text, "text")];
 
 /// Sets `key` only where there is something to say.
@@ -64,8 +66,14 @@ impl Catalog {
             )
         });
         let enums = lines(enums.map(|entry| entry.dump()).collect(), "  ");
+        let retired: Vec<_> = self.retired.iter().map(|retired| retired.to_json().dump()).collect();
+        let retired = if retired.is_empty() {
+            String::new()
+        } else {
+            format!("\n\"retired\":[{}\n],", lines(retired, "  "))
+        };
         format!(
-            "{},\n\"enums\":[{enums}],\n\"structs\":[{}\n]}}\n",
+            "{},\n\"enums\":[{enums}],{retired}\n\"structs\":[{}\n]}}\n",
             open(head),
             lines(structs.collect(), "  ")
         )
@@ -122,6 +130,8 @@ impl Catalog {
         set(&mut json, "bool", member.is_bool().then_some(true));
         set(&mut json, "enum", member.enumeration().map(|entry| entry.name.as_str()));
         set(&mut json, "pointer", kind.map(|kind| kind.1));
+        set(&mut json, "row", Some(member.extra().row).filter(|&row| row > 0));
+        set(&mut json, "replaces", Some(member.extra().replaces.clone()).filter(|names| !names.is_empty()));
         set(&mut json, "default", default.map(|tree| tree.to_json()));
         set(&mut json, "generated", member.note().generated.then_some(true));
         set(&mut json, "required", member.note().required.then_some(true));
@@ -160,7 +170,8 @@ impl Catalog {
                     );
                 }
             }
-            Ok(Self { schema: sdna.into(), docs })
+            let retired = json["retired"].members().map(Retired::from_json).collect::<Result<_, _>>()?;
+            Ok(Self { schema: sdna.into(), docs, retired })
         };
         read().map_err(|cause: String| {
             Fault::new(None, format!("this is not a valid dna.json: {cause}"))
@@ -170,7 +181,7 @@ impl Catalog {
     }
 }
 
-fn text<'a>(json: &'a JsonValue, key: &str) -> Result<&'a str, String> {
+pub(super) fn text<'a>(json: &'a JsonValue, key: &str) -> Result<&'a str, String> {
     json[key]
         .as_str()
         .filter(|text| !text.contains('\0'))
@@ -276,7 +287,17 @@ fn tables(json: &JsonValue, laid_out: Option<&Sdna>) -> Result<Sdna, String> {
             let (declarator, note) = (text(member, "declarator")?, member_note(member, entry, &enums)?);
             match member["offset"].as_usize().filter(|_| is_part(member)) {
                 Some(offset) => builder.part(type_name, declarator, offset, note),
-                None => builder.member(type_name, declarator, note),
+                None => {
+                    builder.member(type_name, declarator, note);
+                    let replaces = member["replaces"]
+                        .members()
+                        .filter_map(JsonValue::as_str)
+                        .filter(|name| !name.contains('\0'));
+                    builder.extra(Extra {
+                        row: member["row"].as_u32().unwrap_or(0),
+                        replaces: replaces.map(Into::into).collect(),
+                    });
+                }
             }
         }
     }

@@ -3,6 +3,7 @@
 mod headers;
 mod json;
 mod order;
+mod retired;
 mod values;
 
 use std::collections::HashMap;
@@ -12,6 +13,7 @@ use dna_runtime::{Schema, Sdna};
 
 use crate::dna::Generated;
 pub use headers::Language;
+pub(crate) use retired::Retired;
 
 /// A schema with its docs. It can be written as `dna.json` or as headers again.
 ///
@@ -28,6 +30,7 @@ pub struct Catalog {
     schema: Schema,
     /// By struct index, and by name for a member.
     docs: HashMap<(usize, Option<String>), String>,
+    pub(crate) retired: Vec<Retired>,
 }
 
 impl Catalog {
@@ -43,7 +46,7 @@ impl Catalog {
                 docs.extend(text.map(|text| ((id, name.cloned()), text)));
             }
         }
-        Self { schema: dna.tables.clone(), docs }
+        Self { schema: dna.tables.clone(), docs, retired: Vec::new() }
     }
 
     /// The tables.
@@ -59,7 +62,7 @@ impl Catalog {
 
 impl From<Schema> for Catalog {
     fn from(schema: Schema) -> Self {
-        Self { schema, docs: HashMap::new() }
+        Self { schema, docs: HashMap::new(), retired: Vec::new() }
     }
 }
 

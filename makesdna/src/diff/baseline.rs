@@ -23,7 +23,7 @@ impl Diff {
         });
         let diff =
             match old {
-                Ok(old) => Self::between(old.schema(), new),
+                Ok(old) => Self::between(old.schema(), new).with_retired(&old, new),
                 Err(cause) => {
                     let fault = Fault::new(None, format!("cannot check against `{name}`: {cause}"));
                     return vec![fault.help(

@@ -2,12 +2,14 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use dna_runtime::Sdna;
 use dna_runtime::internal::nearest;
-use dna_runtime::reconstruct::{self, Plan, Rules};
+use dna_runtime::reconstruct::{self, Plan};
 use dna_runtime::sdna::{Enum, Member, PointerKind, Struct};
 
 use super::Effect::{Keeps, Loses};
 use super::{ChangeKind, Diff, rename_hint};
+use crate::catalog::Catalog;
 
 /// The pairs of enums that have been compared, by name.
 type Enums = BTreeSet<(String, String)>;
@@ -23,10 +25,56 @@ fn spelled(member: Member<'_>) -> String {
     named.map_or(text.clone(), |name| format!("{name} as {text}"))
 }
 
+/// Whether it is what a file has beside a member of `other` that replaces another.
+fn is_marker(member: Member<'_>, other: Struct<'_>) -> bool {
+    let old = member.stored_name().strip_prefix("_seen_");
+    old.is_some_and(|old| other.members().any(|new| new.extra().replaces.iter().any(|name| name == old)))
+}
+
 impl Diff {
+    /// Counts as a loss each name that `old` remembers as removed, and that `new` has with a type that files cannot be saved with.
+    ///
+    /// A `dna.json` remembers what the files that it was written over had.
+    #[must_use]
+    pub fn with_retired(mut self, old: &Catalog, new: &Sdna) -> Self {
+        for retired in &old.retired {
+            let Some((owner, now)) = new
+                .find_stored(&retired.owner)
+                .and_then(|owner| Some((owner, owner.find_matched(&retired.name)?)))
+            else {
+                continue;
+            };
+            let tables = retired.tables();
+            let Some(was) = tables.iter().flat_map(Sdna::structs).last().and_then(|ty| ty.members().next())
+            else {
+                continue;
+            };
+            let path = format!("{}.{}", owner.name(), now.name());
+            let is_compared = self.changes.iter().any(|change| {
+                change.kind == ChangeKind::Added && [&*path, owner.name()].contains(&&*change.path)
+            });
+            if is_compared
+                && (!was.merges_with(now)
+                    || (was.is_pointer()
+                        && now.is_pointer()
+                        && matches!(pointer_change(was, now), Some((ChangeKind::Retyped, _)))))
+            {
+                self.changes.retain(|change| change.path != path);
+                let detail =
+                    format!("it was removed as {}, and is back as {}", was.full_type(), spelled(now));
+                let effect = Loses("files that still hold the old member cannot be saved, or read");
+                self.push(&path, ChangeKind::Retyped, detail, effect).hint = Some(format!(
+                    "give it another stored name, as with `#[dna(stored_as = \"{}2\")]`",
+                    retired.name
+                ));
+            }
+        }
+        self
+    }
+
     pub(super) fn members(&mut self, before: Struct<'_>, after: Struct<'_>, enums: &mut Enums) {
         // The plan that would load the old struct is the authority on what is lost.
-        let plan = Plan::new(before, after, Rules::Native);
+        let plan = Plan::of_document(before, after);
         let risks = plan.risks();
         let old_defaults =
             plan.convert(&before.default_bytes()).map(|(bytes, _)| bytes.into_owned()).unwrap_or_default();
@@ -38,6 +86,20 @@ impl Diff {
             after.matched_members().filter(|new| before.find_matched(new.stored_name()).is_none()).collect();
         let (mut offsets, mut hinted) = (Vec::new(), HashSet::new());
         for old in before.matched_members() {
+            let successor =
+                after.members().find(|new| new.extra().replaces.iter().any(|name| name == old.stored_name()));
+            if let Some(new) = successor {
+                let detail = format!("by {}", new.name());
+                self.push(
+                    &path(old),
+                    ChangeKind::Replaced,
+                    detail,
+                    Keeps("each stored value is converted once"),
+                );
+                continue;
+            } else if is_marker(old, after) {
+                continue;
+            }
             let Some(new) = after.find_matched(old.stored_name()) else {
                 let change = self.push(
                     &path(old),
@@ -78,7 +140,10 @@ impl Diff {
                     .map(|(bits, ty)| bits.read(ty, own, after.sdna().endian()));
                 Some(bits.ok_or_else(|| own.to_vec()))
             };
-            if comparable && !old_defaults.is_empty() && value(&old_defaults) != value(&after.default_bytes())
+            if comparable
+                && old.is_pointer() == new.is_pointer()
+                && !old_defaults.is_empty()
+                && value(&old_defaults) != value(&after.default_bytes())
             {
                 self.push(
                     &path,
@@ -88,7 +153,7 @@ impl Diff {
                 );
             }
         }
-        for new in added {
+        for new in added.into_iter().filter(|&new| !is_marker(new, before)) {
             self.push(&path(new), ChangeKind::Added, spelled(new), Keeps("old files give it its default"));
         }
         if let Some(base) = lost_base(before, after) {
@@ -120,6 +185,22 @@ impl Diff {
                 ChangeKind::Retyped,
                 detail,
                 Loses("it reads as its default, and saving an old file fails until it is discarded"),
+            );
+            return;
+        }
+        if old.moves_behind(new) {
+            let effect = match risks(reconstruct::ChangeKind::Narrowed) {
+                true => Loses("a value that does not fit reads as the nearest that does"),
+                false => Keeps("each stored value gets a block of its own"),
+            };
+            self.push(path, ChangeKind::Resized, detail, effect);
+            return;
+        } else if new.moves_behind(old) {
+            self.push(
+                path,
+                ChangeKind::Resized,
+                detail,
+                Loses("what does not fit is kept in files, but no longer read"),
             );
             return;
         }
@@ -203,6 +284,10 @@ fn pointer_change(old: Member<'_>, new: Member<'_>) -> Option<(ChangeKind, super
             Some((ChangeKind::Widened, Keeps("it can point to anything")))
         }
         _ if old.pointer_depth() != new.pointer_depth() => Some(unreadable),
+        _ if old.extra().row.min(new.extra().row) > 1 && old.extra().row != new.extra().row => Some((
+            ChangeKind::Resized,
+            Loses("the arrays that it points to have rows of another length, and cannot be read"),
+        )),
         (_, Some(PointerKind::Array), Some(PointerKind::One)) => {
             Some((ChangeKind::Resized, Loses("only the first element is read")))
         }

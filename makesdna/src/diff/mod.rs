@@ -69,6 +69,8 @@ pub enum ChangeKind {
     Reordered,
     /// It has another default.
     Default,
+    /// A new member takes its value from it.
+    Replaced,
 }
 
 /// Whether the new schema still reads all of a stored value.

@@ -115,6 +115,14 @@ impl Resolved {
         }
     }
 
+    /// For a pointer to arrays or to fixed texts, how many values each has.
+    pub fn row(&self) -> Option<usize> {
+        let [Layer::Pointer(Some(PointerKind::Array)), rest @ ..] = self.split().1 else { return None };
+        let lengths =
+            rest.iter().map_while(|layer| if let Layer::Array(len) = layer { Some(*len) } else { None });
+        lengths.reduce(usize::saturating_mul)
+    }
+
     /// Appends the entry of the name table for a member of this type.
     pub fn write_declarator(&self, name: &str, out: &mut String) {
         let is_pointer = |layer: &&Layer<usize>| matches!(layer, Layer::Pointer(_));

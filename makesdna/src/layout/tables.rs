@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use dna_runtime::Sdna;
-use dna_runtime::internal::{Meaning, MemberNote, SdnaBuilder, Sealed, SealedKind, StructNote};
+use dna_runtime::internal::{Extra, Meaning, MemberNote, SdnaBuilder, Sealed, SealedKind, StructNote};
 use dna_runtime::sdna::{Enum, Primitive};
 
 use super::{Field, FieldRole, Layout, Leaf, Settings, StructLayout};
@@ -74,6 +74,7 @@ pub(crate) fn build_tables(schema: &Schema, layout: &Layout, settings: Settings<
             required: entry.required,
         };
         tables.builder.begin_struct(stored, (placed.size + placed.excess) as u16, note);
+        check_replaces(schema, placed)?;
         let from_c = entry.syntax != Syntax::Rust;
         placed.fields.iter().for_each(|field| tables.field(placed, field, from_c));
         placed.parts.iter().for_each(|part| tables.part(placed, part, from_c));
@@ -87,6 +88,31 @@ pub(crate) fn build_tables(schema: &Schema, layout: &Layout, settings: Settings<
     tables.map_err(|error| Fault::new(None, format!("the headers give invalid tables: {error}")))
 }
 
+fn check_replaces(schema: &Schema, owner: &StructLayout) -> Result<(), Fault> {
+    let all =
+        || owner.declared().filter_map(|field| field.member).flat_map(|id| schema.member(id).replaces());
+    for (position, replaces) in all().enumerate() {
+        let (old, fault) = (&replaces.old.text, |message: String| Fault::new(replaces.old.span, message));
+        let is_arm = owner
+            .parts
+            .iter()
+            .filter_map(|part| part.member)
+            .any(|id| !schema.member(id).replaces().is_empty());
+        if replaces.with.is_none() {
+            return Err(fault(format!("nothing says how `{old}` is converted")).help(format!(
+                "add `with = crate::convert`, or to keep its values as they are, write `stored_as = {old:?}`"
+            )));
+        } else if owner.declared().any(|field| field.stored_name == *old) {
+            return Err(fault(format!("a member is still stored as `{old}`"))
+                .help("remove that one: files keep it for old builds"));
+        } else if all().take(position).any(|other| other.old.text == *old) || is_arm {
+            return Err(fault(format!("`{old}` can be replaced by one member only, which is in no union"))
+                .help("to make several values of one, gather them in a struct"));
+        }
+    }
+    Ok(())
+}
+
 impl Tables<'_> {
     fn field(&mut self, owner: &StructLayout, field: &Field, from_c: bool) {
         let note = self.describe(owner, field, from_c);
@@ -95,6 +121,12 @@ impl Tables<'_> {
             field.member.filter(|&id| self.schema.member(id).split).and_then(|_| self.declarator.find('['));
         let (name, dimensions) = self.declarator.split_at(split.unwrap_or(self.declarator.len()));
         self.builder.member(stored_type, name, note);
+        let replaces = field.member.map_or(&[][..], |id| self.schema.member(id).replaces());
+        let row = field.ty.row().and_then(|row| row.try_into().ok()).unwrap_or(0);
+        self.builder.extra(Extra {
+            row,
+            replaces: replaces.iter().map(|replaces| replaces.old.text.clone()).collect(),
+        });
         if !dimensions.is_empty() {
             self.builder.member(stored_type, dimensions, MemberNote::default());
         }

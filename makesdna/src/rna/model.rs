@@ -53,6 +53,8 @@ pub(crate) enum Kind {
 pub(crate) enum Behind {
     Text,
     Numbers(Primitive),
+    Texts,
+    TextPointers,
     Structs,
     ListNodes,
 }
@@ -75,6 +77,10 @@ pub(crate) struct Property {
     /// The DNA enum that an element is stored as.
     pub enumeration: Option<usize>,
     pub behind: Option<Behind>,
+    /// The dimensions of one element of an array of values behind a pointer.
+    pub row: Vec<usize>,
+    /// In an array of fixed texts, the bytes of each.
+    pub text_len: Option<usize>,
     /// The RNA struct, and the DNA struct, that it leads to.
     pub target: Option<usize>,
     pub pointee: Option<usize>,
@@ -157,6 +163,8 @@ impl Property {
             storage: None,
             enumeration: None,
             behind: None,
+            row: Vec::new(),
+            text_len: None,
             target: None,
             pointee: None,
             range: None,
@@ -176,6 +184,12 @@ impl Property {
             default_text: None,
             inherited_at: None,
         }
+    }
+
+    /// The lengths of its array, outermost first. One behind a pointer has none that is fixed.
+    pub fn shape(&self) -> impl DoubleEndedIterator<Item = Option<usize>> {
+        let is_open = matches!(self.behind, Some(Behind::Numbers(_) | Behind::Texts | Behind::TextPointers));
+        is_open.then_some(None).into_iter().chain(self.row.iter().chain(&self.dimensions).copied().map(Some))
     }
 
     /// The range of its storage, if it is a number.

@@ -110,10 +110,7 @@ impl Checker<'_> {
         match (element, &ty.leaf, ty.pointer_kind()) {
             _ if ty.is_text() => (property.kind, property.dimensions) = (Kind::String, Vec::new()),
             ([], Leaf::Primitive(Primitive::Char), _) if !is_single => {
-                let fault = Fault::new(span, "an array of texts cannot be a property");
-                return Err(fault.help(
-                    "make it an array of structs that each hold a text, or compute one with `get = ...`",
-                ));
+                (property.kind, property.text_len) = (Kind::String, property.dimensions.pop());
             }
             ([], Leaf::Bool, _) => property.kind = Kind::Bool,
             ([], &Leaf::Primitive(primitive), _) => {
@@ -131,8 +128,15 @@ impl Checker<'_> {
                     Some(self.require_rna(inner, span)?),
                 );
             }
-            ([_], _, Some(PointerKind::Text)) if is_single => {
+            ([_], _, Some(PointerKind::Text)) => {
                 (property.kind, property.behind) = (Kind::String, Some(Behind::Text))
+            }
+            (
+                [_, Layer::Pointer(None | Some(PointerKind::Text))],
+                Leaf::Primitive(Primitive::Char),
+                Some(PointerKind::Array),
+            ) if is_single => {
+                (property.kind, property.behind) = (Kind::String, Some(Behind::TextPointers));
             }
             ([_], &Leaf::Struct(inner), Some(PointerKind::Array)) if is_single => {
                 (property.kind, property.behind, property.target) =
@@ -141,8 +145,14 @@ impl Checker<'_> {
             ([_, rows @ ..], &Leaf::Primitive(primitive), Some(PointerKind::Array))
                 if is_single && rows.iter().all(|row| matches!(row, Layer::Array(_))) =>
             {
-                (property.kind, property.storage, property.behind) =
-                    (number_kind(primitive), Some(primitive), Some(Behind::Numbers(primitive)));
+                property.row = ty.inner().split().0.collect();
+                if primitive == Primitive::Char && !rows.is_empty() {
+                    (property.kind, property.text_len, property.behind) =
+                        (Kind::String, property.row.pop(), Some(Behind::Texts));
+                } else {
+                    (property.kind, property.storage, property.behind) =
+                        (number_kind(primitive), Some(primitive), Some(Behind::Numbers(primitive)));
+                }
             }
             ([_], &Leaf::Struct(inner), Some(PointerKind::One)) if self.layout.structs[inner].is_some() => {
                 (property.target, property.pointee) = (self.rna_of(inner), Some(inner));
@@ -290,7 +300,7 @@ impl Checker<'_> {
         let bytes =
             default.map_or_else(|| vec![0; field.size], |bytes| bytes[field.offset..][..field.size].into());
         match (property.kind, property.storage.or((property.kind == Kind::Bool).then_some(Primitive::U8))) {
-            _ if property.behind.is_some() => {}
+            _ if property.behind.is_some() || property.text_len.is_some() => {}
             (Kind::String, _) => {
                 property.default_text = Some(String::from_utf8_lossy(&bytes).trim_end_matches('\0').into())
             }

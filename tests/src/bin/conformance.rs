@@ -2,14 +2,19 @@
 
 use std::path::PathBuf;
 
-use makesdna_tests::conformance::{blend, headers, vmd};
+use makesdna_tests::conformance::{blend, bullet, headers, vmd};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let data = PathBuf::from(std::env::args_os().nth(1).ok_or("name the folder that holds blend/ and vmd/")?);
     let (mut passed, mut failed) = (0, 0);
-    for (name, outcome) in
-        [("blend", blend::check(&data.join("blend"))), ("vmd", vmd::check(&data.join("vmd")))]
-    {
+    let mut outcomes =
+        vec![("blend", blend::check(&data.join("blend"))), ("vmd", vmd::check(&data.join("vmd")))];
+    if data.join("bullet").exists() {
+        outcomes.push(("bullet", bullet::check(&data.join("bullet"))));
+    } else {
+        println!("bullet: NOT RUN, since there is no such folder");
+    }
+    for (name, outcome) in outcomes {
         match outcome.and_then(|count| if count > 0 { Ok(count) } else { Err("no file is listed".into()) }) {
             Ok(count) => {
                 println!("{name}: {count} files match");

@@ -2,29 +2,29 @@
 
 use std::path::Path;
 
+use dna_runtime::file::OpenOptions;
 use dna_runtime::sdna::Primitive;
 use dna_runtime::{Document, Endian, File, ValueRef};
 use serde_json::{Value, json};
 
-use super::{Check, dna, ensure, headers, vertices};
+use super::{Check, compare, dna, ensure, headers, vertices};
 
 /// Returns how many files were checked.
 pub fn check(folder: &Path) -> Result<usize, String> {
-    let read = || -> Check<serde_json::Map<_, _>> {
-        Ok(serde_json::from_slice(&std::fs::read(folder.join("expected.json"))?)?)
-    };
-    let expected = read().map_err(|cause| format!("{}: {cause}", folder.join("expected.json").display()))?;
-    let failures = expected.iter().filter_map(|(name, values)| {
-        check_file(&folder.join(name), values).err().map(|cause| format!("{name}: {cause}"))
-    });
-    let failures: Vec<_> = failures.collect();
-    if failures.is_empty() { Ok(expected.len()) } else { Err(failures.join("\n")) }
+    super::check_each(folder, check_file)
 }
 
 fn check_file(path: &Path, expected: &Value) -> Check {
     let (file, mut doc) = (File::open(path)?, Document::open(path, dna::schema())?);
     let found = by_paths(&file, expected)?;
     compare("by path", &found, expected)?;
+    let on_demand = OpenOptions::new().on_demand(true).open(path)?;
+    compare("on demand", &by_paths(&on_demand, expected)?, expected)?;
+    ensure(
+        [file.to_bytes()?, on_demand.to_bytes()?] == [std::fs::read(path)?, std::fs::read(path)?],
+        || "an unedited file changed".into(),
+    )?;
+    check_growing(on_demand, expected)?;
     let mut typed = found;
     (typed["objects"], typed["meshes"]) = by_structs(&doc, expected)?;
     compare("typed", &typed, expected)?;
@@ -44,6 +44,17 @@ fn check_file(path: &Path, expected: &Value) -> Check {
     ensure(saved.decompressed() == file.decompressed() && saved.compression() == file.compression(), || {
         "saving changed the file".into()
     })
+}
+
+/// Gives each object and each mesh a twin with data of its own, frees the originals, and finds the same values.
+fn check_growing(file: File, expected: &Value) -> Check {
+    let mut doc = Document::from_file(file, dna::schema())?;
+    let objects = doc.all::<dna::Object>()?.into_iter().map(|object| object.untyped());
+    let ids: Vec<_> = objects.chain(doc.all::<dna::Mesh>()?.into_iter().map(|mesh| mesh.untyped())).collect();
+    ids.iter().try_for_each(|&id| doc.duplicate(id).map(drop))?;
+    ids.iter().try_for_each(|&id| doc.free(id))?;
+    doc.collect_garbage()?;
+    compare("after growing", &by_paths(&File::from_vec(doc.to_bytes()?)?, expected)?, expected)
 }
 
 fn mesh_json(name: &str, squares: &[f64], expected: &Value) -> Value {
@@ -97,24 +108,4 @@ fn by_structs(doc: &Document, expected: &Value) -> Check<(Value, Value)> {
         meshes.push(mesh_json(&mesh.id.name.to_string(), &squares, &expected["meshes"][index]));
     }
     Ok((objects.into(), meshes.into()))
-}
-
-/// The expected values are rounded: positions to six decimals, and sums to four.
-fn compare(place: &str, found: &Value, expected: &Value) -> Check {
-    let differs = || format!("{place} is {found}, not {expected}");
-    match (found, expected) {
-        (_, Value::Object(members)) => {
-            members.iter().try_for_each(|(key, value)| compare(&format!("{place}.{key}"), &found[key], value))
-        }
-        (Value::Array(a), Value::Array(b)) if a.len() == b.len() => a
-            .iter()
-            .zip(b)
-            .enumerate()
-            .try_for_each(|(index, (a, b))| compare(&format!("{place}[{index}]"), a, b)),
-        (Value::Number(a), Value::Number(b)) if a.is_f64() => {
-            let (a, b) = (a.as_f64().unwrap_or(f64::NAN), b.as_f64().unwrap_or(f64::NAN));
-            ensure((a - b).abs() <= 1e-4 + 1e-6 * b.abs(), differs)
-        }
-        _ => ensure(found == expected, differs),
-    }
 }

@@ -49,7 +49,10 @@ fn compressed_files_open_and_are_saved_compressed_the_same_way() {
         ([&frames[..], &wrong_table].concat(), Compression::Zstd),
         (frames, Compression::Zstd),
     ] {
-        let again = File::from_vec(File::from_bytes(&packed).unwrap().to_bytes().unwrap()).unwrap();
+        let mut file = File::from_bytes(&packed).unwrap();
+        assert_eq!(file.to_bytes().unwrap(), packed);
+        [7, -2].into_iter().for_each(|flag| _ = file.set("Object[0].flag", flag).unwrap());
+        let again = File::from_vec(file.to_bytes().unwrap()).unwrap();
         assert_eq!((again.decompressed(), again.compression()), (&plain[..], kind));
         let limited = |limit| OpenOptions::new().max_decompressed(limit).from_vec(packed.clone());
         assert_eq!(limited(plain.len() as u64 - 2).unwrap_err().kind(), ErrorKind::Limit);
@@ -60,10 +63,30 @@ fn compressed_files_open_and_are_saved_compressed_the_same_way() {
 #[test]
 fn every_truncation_is_an_error_with_an_offset() {
     for bytes in [sample(FLAVOURS[0]), sample(FLAVOURS[1]), sample(FLAVOURS[4]), gzip(&sample(FLAVOURS[3]))] {
-        for len in 0..bytes.len() {
+        let end = bytes.windows(4).rposition(|code| code == b"ENDB").unwrap_or(bytes.len());
+        for len in 0..end {
             let error = File::from_bytes(&bytes[..len]).unwrap_err();
             assert!(error.offset().is_some_and(|offset| offset <= len as u64), "at {len}: {error}");
         }
+    }
+}
+
+#[test]
+fn a_missing_end_is_a_warning_and_zeros_after_the_end_are_nothing() {
+    for (plain, end) in [(sample(FLAVOURS[3]), 24), (sample(FLAVOURS[4]), 32)] {
+        let (frames, table) = zstd_frames(&plain);
+        let padded = [plain.clone(), gzip(&plain), [&frames[..], &table].concat(), frames]
+            .map(|bytes| ([bytes, vec![0; 512]].concat(), 0));
+        for (bytes, warnings) in
+            padded.into_iter().chain([1, end].map(|cut| (plain[..plain.len() - cut].to_vec(), 1)))
+        {
+            let file = File::from_bytes(&bytes).unwrap();
+            assert_eq!(
+                (file.warnings().len(), file.blocks().len(), file.to_bytes().unwrap()),
+                (warnings, 14, bytes)
+            );
+        }
+        assert!(File::from_vec([gzip(&plain), vec![0, 0, 1]].concat()).is_err());
     }
 }
 

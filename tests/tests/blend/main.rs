@@ -1,6 +1,11 @@
-//! Reading and patching .blend files of our own making.
+//! Reading and editing .blend and .bullet files of our own making.
 
+mod blender;
+mod bullet;
 mod container;
+mod growing;
+mod meaning;
+mod on_demand;
 mod paths;
 mod plans;
 mod typed;

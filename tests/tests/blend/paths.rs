@@ -92,8 +92,8 @@ fn a_refused_value_changes_nothing() {
         ("Object[0].loc[0]", 1e300.into()),
         ("Object[0].loc", [1, 2].into()),
         ("Object[0].id.name", "x".repeat(24).into()),
-        ("Object[0].note", "hi".into()),
-        ("Object[0].data", Value::Null),
+        ("Object[0].note", "a\0b".into()),
+        ("Object[0].data", 5.into()),
         ("Object[*].data.totvert", 1.into()),
     ];
     for (path, value) in refused {

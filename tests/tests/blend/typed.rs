@@ -7,7 +7,7 @@ use makesdna_tests::blend_writer::{FLAVOURS, sample};
 
 use crate::{differences, files};
 
-makesdna_tests::generated!(patch);
+makesdna_tests::generated!(pub patch);
 use patch::{ID, Lamp, Link, Modifier, Object};
 
 fn documents() -> impl Iterator<Item = (Document, Ptr<Object>)> {
@@ -112,7 +112,7 @@ fn patching_writes_only_what_changed() -> Result<()> {
 #[test]
 fn what_a_blend_cannot_hold_is_refused() {
     type Edit = fn(&mut Document, Ptr<Object>) -> Result<()>;
-    let edits: [(Edit, &str); 9] = [
+    let edits: [(Edit, &str); 12] = [
         (|doc, cube| doc.get_mut(cube)?.id.name.set("Box"), "two-letter code"),
         (|doc, _| Ok(doc.version() + 1).map(|version| doc.set_version(version)), "own version"),
         (
@@ -121,12 +121,23 @@ fn what_a_blend_cannot_hold_is_refused() {
         ),
         (|doc, cube| doc.get_mut(cube)?.id.name.set(&"OB".repeat(12)), "`ID.name`"),
         (|doc, cube| doc.get_mut(cube).map(|object| object.added = 8), "`Object.added` was changed"),
-        (|doc, cube| doc.free(cube), "freeing blocks in a .blend is not supported"),
+        (|doc, cube| doc.free(doc.get(cube)?.modifiers.last), "freed while it was in a list"),
+        (|doc, cube| doc.get_mut(cube).map(|object| object.mat = object.weights.cast()), "own the array"),
+        (|doc, _| Ok(_ = doc.alloc(Object::default())), "as in `OBNewName`"),
+        (|doc, _| doc.try_alloc(Lamp::default()).map(drop), "no struct `Lamp`"),
         (
-            |doc, cube| doc.array_mut(doc.get(cube)?.weights).map(|mut weights| weights.push(1.0)),
-            "adding or removing elements",
+            |doc, cube| doc.array_mut(cube.as_array()).map(|mut all| all.push(all[0])),
+            "cannot change its length",
         ),
-        (|doc, _| Ok(_ = doc.alloc(Object::default())), "adding blocks in a .blend is not supported"),
+        (
+            |doc, cube| {
+                let (note, other) = (doc.alloc_text("for both"), doc.all::<Object>()?[1]);
+                [cube, other]
+                    .into_iter()
+                    .try_for_each(|object| doc.get_mut(object).map(|object| object.note = note))
+            },
+            "data of the same ID",
+        ),
         (
             |doc, cube| {
                 let (note, other) = (doc.get(cube)?.note, doc.all::<Object>()?[1]);

@@ -1,6 +1,7 @@
 //! Properties, from definitions to paths.
 
 mod build_errors;
+mod collections;
 mod properties;
 mod scene;
 

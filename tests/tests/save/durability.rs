@@ -74,3 +74,29 @@ fn saving_keeps_permissions_and_links() -> Result<()> {
     assert_eq!(fs::read(&path)?, new_game()?.to_bytes()?);
     Ok(())
 }
+
+#[cfg(unix)]
+#[test]
+fn saving_keeps_the_owner_follows_a_dangling_link_and_refuses_a_read_only_file() -> Result<()> {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, chown, symlink};
+    let (folder, doc) = (tempfile::tempdir()?, new_game()?);
+    let [path, link, hard, ring] = ["a.sdna", "link", "hard", "ring"].map(|name| folder.path().join(name));
+    symlink("a.sdna", &link)?;
+    doc.save(&link)?;
+    assert_eq!((link.is_symlink(), fs::read(&path)?), (true, doc.to_bytes()?));
+
+    // Only root can give the file away. For anyone else it must stay theirs.
+    _ = chown(&path, Some(1234), Some(5678));
+    let owner = || fs::metadata(&path).map(|metadata| (metadata.uid(), metadata.gid()));
+    let before = owner()?;
+    fs::write(&path, "old")?;
+    fs::hard_link(&path, &hard)?;
+    doc.save(&path)?;
+    assert_eq!((owner()?, fs::read(&hard)?), (before, b"old".into()));
+
+    fs::set_permissions(&hard, fs::Permissions::from_mode(0o444))?;
+    symlink("ring", &ring)?;
+    assert!(doc.save(&hard).unwrap_err().to_string().contains("read-only") && doc.save(&ring).is_err());
+    assert_eq!((fs::read(&hard)?, ring.is_symlink()), (b"old".into(), true));
+    Ok(())
+}

@@ -12,7 +12,6 @@ pub struct Shape {
     clone: _,
     #[rna(read_only)]
     tight: _,
-    tags: _,
 }
 
 pub struct Tight {}

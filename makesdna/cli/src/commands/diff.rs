@@ -34,7 +34,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
     let ((old, mut wanted), (new, more)) = (read(&args.old)?, read(&args.new)?);
     wanted.extend(more);
     let wanted: Vec<_> = wanted.iter().map(String::as_str).collect();
-    let diff = Diff::of_structs(old.schema(), new.schema(), &wanted)?;
+    let diff = Diff::of_structs(old.schema(), new.schema(), &wanted)?.with_retired(&old, new.schema());
     let losses = diff.losses().count();
     let printed = print(&diff, args, out);
     // The verdict stands even if the reader has closed the pipe.

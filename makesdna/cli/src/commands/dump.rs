@@ -4,8 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use crate::failure::Outcome;
-use crate::input::FileOptions;
-use crate::json::{Json, Style, summary};
+use crate::input::{FileOptions, printer, summary};
 
 /// Print every block as JSON, a block a line; a pointer is {"block": N}
 #[derive(clap::Args)]
@@ -13,7 +12,7 @@ use crate::json::{Json, Style, summary};
     after_help = "Example:\n  makesdna dump scene.blend --depth 1 | jq '.blocks[] | select(.type == \"Object\")'"
 )]
 pub struct Args {
-    /// A .blend, a save file or a VMD motion
+    /// A .blend, a .bullet, a save file or a VMD motion
     file: PathBuf,
     /// Keep only blocks within this many pointers of an ID, or of a save file's root
     #[arg(long, value_name = "N")]
@@ -28,26 +27,15 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
     // `inspect` shows the tables.
     blocks.retain(|block| block.code() != "DNA1");
     // Damage is found before any output, so that what is printed is whole.
-    file.blocks().try_for_each(|block| block.value().map(drop))?;
+    file.blocks().try_for_each(|block| block.visit(|_| Ok::<_, dna_runtime::Error>(())))?;
 
     let mut head = summary(&file);
     head.insert("root".into(), file.root().map(|root| root.index()).into());
     let head = serde_json::to_string(&head)?;
-    let mut json = Json { out, file: &file, style: Style::Complete };
-    write!(json.out, "{}, \"blocks\": [", head.trim_end_matches('}'))?;
-    json.separated(blocks, |json, block| {
-        write!(json.out, "\n{{\"block\": {}, ", block.index())?;
-        if !block.code().is_empty() {
-            write!(json.out, "\"code\": {}, ", serde_json::Value::from(block.code()))?;
-        }
-        write!(
-            json.out,
-            "\"type\": {}, \"count\": {}, \"value\": ",
-            serde_json::Value::from(block.type_name()),
-            block.count()
-        )?;
-        json.value(block.value()?)?;
-        json.raw("}")
-    })?;
-    json.raw("\n]}\n")
+    write!(out, "{}, \"blocks\": [", head.trim_end_matches('}'))?;
+    for (position, block) in blocks.into_iter().enumerate() {
+        out.write_all(if position == 0 { b"\n" } else { b", \n" })?;
+        printer(&file, out).block(block)?;
+    }
+    Ok(out.write_all(b"\n]}\n")?)
 }

@@ -1,14 +1,15 @@
 //! `makesdna get`.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use dna_runtime::sdna::Primitive;
-use dna_runtime::value::Selection;
 
 use crate::failure::Outcome;
-use crate::input::FileOptions;
-use crate::json::{Json, Style};
+use crate::input::{FileOptions, printer};
+
+/// This much is held back, so that an error in a short answer leaves no broken JSON.
+const HELD_BYTES: usize = 1 << 20;
 
 /// Print the value at a path, as JSON
 #[derive(clap::Args)]
@@ -17,7 +18,7 @@ use crate::json::{Json, Style};
   makesdna get scene.blend 'Object[*].id.name'
   makesdna get a.vmd 'VmdBoneFrame[0].frame'")]
 pub struct Args {
-    /// A .blend, a save file or a VMD motion
+    /// A .blend, a .bullet, a save file or a VMD motion
     file: PathBuf,
     /// A struct's name, then .member, [position], ["name"] or [*]
     path: String,
@@ -35,29 +36,30 @@ fn parse_primitive(name: &str) -> Result<Primitive, &'static str> {
     found.or((name == "uint").then_some(Primitive::U32)).ok_or("the types are char, uchar, short, ushort, int, uint, float, double, the stdint.h types, and Rust's u8 to f64")
 }
 
-pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
-    let file = args.options.open(&args.file)?;
-    // Held back, so that an error halfway leaves no broken JSON.
-    let mut text = Vec::new();
-    write(
-        file.select(&args.path)?,
-        args.read_as,
-        &mut Json { out: &mut text, file: &file, style: Style::Readable },
-    )?;
-    text.push(b'\n');
-    Ok(out.write_all(&text)?)
+struct HeldBack<'a> {
+    out: &'a mut dyn Write,
+    held: Vec<u8>,
 }
 
-fn write(selection: Selection<'_, '_>, read_as: Option<Primitive>, json: &mut Json<'_>) -> Outcome {
-    match (selection, read_as) {
-        // A `char` array would print as text, and stop at its first zero.
-        (Selection::One(value), Some(Primitive::Char)) => json.result(value.read_as(Primitive::U8)?),
-        (Selection::One(value), Some(primitive)) => json.result(value.read_as(primitive)?),
-        (Selection::One(value), None) => json.result(value),
-        (Selection::Each(each), _) => {
-            json.raw("[")?;
-            json.separated(each, |json, selection| write(selection?, read_as, json))?;
-            json.raw("]")
-        }
+impl Write for HeldBack<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.write_all(bytes).map(|()| bytes.len())
     }
+
+    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.held.extend_from_slice(bytes);
+        if self.held.len() < HELD_BYTES { Ok(()) } else { self.flush() }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.write_all(&self.held).map(|()| self.held.clear())
+    }
+}
+
+pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
+    let (file, mut out) = (args.options.open(&args.file)?, HeldBack { out, held: Vec::new() });
+    let mut json =
+        args.read_as.into_iter().fold(printer(&file, &mut out), |json, primitive| json.read_as(primitive));
+    json.selection(file.select(&args.path)?)?;
+    Ok(out.write_all(b"\n").and_then(|()| out.flush())?)
 }

@@ -5,20 +5,19 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use dna_runtime::File;
-use dna_runtime::file::Format;
+use dna_runtime::file::{Block, Compression, Format};
 use indicatif::ProgressBar;
-use serde_json::{Value, json};
+use serde_json::json;
 use walkdir::WalkDir;
 
 use crate::failure::{Failure, Outcome, print_error};
-use crate::input::{FileOptions, first_bytes};
-use crate::json::summary;
+use crate::input::{FileOptions, first_bytes, summary};
 
 /// List what files hold: a .blend's IDs, or the blocks of each type
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  makesdna ls scene.blend\n  makesdna ls assets/ --json")]
 pub struct Args {
-    /// Files, or folders to search for .blend files and save files
+    /// Files, or folders to search for .blend files, .bullet files and save files
     #[arg(required = true, value_name = "FILE")]
     paths: Vec<PathBuf>,
     /// Print a JSON array with an object for each file
@@ -35,7 +34,7 @@ fn expand(path: &Path) -> Vec<(PathBuf, Option<String>)> {
     }
     let wanted = |path: &Path| {
         let named = path.extension().is_some_and(|extension| {
-            ["blend", "sdna"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+            ["blend", "bullet", "sdna"].iter().any(|known| extension.eq_ignore_ascii_case(known))
         });
         path.is_file() && (named || first_bytes(path).starts_with(b"\x89DNA"))
     };
@@ -46,64 +45,98 @@ fn expand(path: &Path) -> Vec<(PathBuf, Option<String>)> {
     let mut found: Vec<_> = entries.collect();
     found.sort();
     if found.is_empty() {
-        found
-            .push((path.into(), Some(format!("{}: this folder has no .blend or save file", path.display()))));
+        found.push((
+            path.into(),
+            Some(format!("{}: this folder has no .blend, .bullet or save file", path.display())),
+        ));
     }
     found
 }
 
-fn describe(path: &Path, file: &File) -> Outcome<Value> {
-    let (mut ids, mut types) = (Vec::new(), BTreeMap::<_, (usize, usize)>::new());
-    for block in file.blocks() {
-        if file.format() != Format::Blend {
-            let total = types.entry(block.type_name()).or_default();
-            *total = (total.0 + 1, total.1 + block.count());
-        } else if block.code().len() == 2 {
-            let value =
-                block.value().map_err(|cause| Failure::input(format!("{}: {cause}", path.display())))?;
-            ids.push(json!({"code": block.code(), "type": block.type_name(), "name": value.name()}));
-        }
-    }
-    let types = types
-        .into_iter()
-        .map(|(name, (blocks, count))| json!({"type": name, "blocks": blocks, "count": count}));
-    let mut object: serde_json::Map<_, _> =
-        [("path".into(), path.to_string_lossy().into())].into_iter().chain(summary(file)).collect();
-    object.insert("blocks".into(), file.blocks().len().into());
-    match file.format() {
-        Format::Blend => object.insert("ids".into(), ids.into()),
-        _ => object.insert("types".into(), types.collect()),
-    };
-    Ok(object.into())
+/// All that is read of a file, so that a fault is found before anything is printed.
+struct Listing {
+    file: File,
+    /// The block and the name of each ID.
+    ids: Vec<(usize, Option<String>)>,
 }
 
-fn print(listing: &Value, out: &mut dyn Write) -> Outcome {
-    // A name from a file must not be able to steer the terminal.
-    let text = |value: &Value| value.as_str().unwrap_or("").replace(char::is_control, "\u{fffd}");
-    let version = listing["version"].as_u64().unwrap_or(0);
-    let kind = match &*text(&listing["format"]) {
-        "blend" if version < 300 => format!("Blender {}.{:02}", version / 100, version % 100),
-        "blend" => format!("Blender {}.{}", version / 100, version % 100),
-        "save" => format!("save file, version {version}"),
-        _ => "VMD motion".into(),
-    };
-    write!(
-        out,
-        "{}: {kind}, {}-byte pointers, {}-endian",
-        text(&listing["path"]),
-        listing["pointer_size"],
-        text(&listing["endian"])
-    )?;
-    let compression =
-        if listing["compression"] == "none" { "uncompressed".into() } else { text(&listing["compression"]) };
-    writeln!(out, ", {compression}, {} blocks, {} structs", listing["blocks"], listing["structs"])?;
-    for id in listing["ids"].as_array().into_iter().flatten() {
-        writeln!(out, "  {} {:20} {}", text(&id["code"]), text(&id["type"]), text(&id["name"]))?;
+impl Listing {
+    fn read(file: File) -> dna_runtime::Result<Self> {
+        let ids = file.blocks().filter(|block| file.format() == Format::Blend && block.code().len() == 2);
+        let ids = ids
+            .map(|block| block.visit(|id| Ok((block.index(), id.name().map(Into::into)))))
+            .collect::<dna_runtime::Result<_>>()?;
+        Ok(Self { file, ids })
     }
-    for total in listing["types"].as_array().into_iter().flatten() {
-        writeln!(out, "  {:23} {} in {} block(s)", text(&total["type"]), total["count"], total["blocks"])?;
+
+    fn ids(&self) -> impl Iterator<Item = (Block<'_>, Option<&str>)> {
+        self.ids.iter().filter_map(|(index, name)| Some((self.file.block(*index)?, name.as_deref())))
     }
-    Ok(())
+
+    /// For each type, its blocks and its values.
+    fn types(&self) -> BTreeMap<&str, (usize, usize)> {
+        let mut types = BTreeMap::<_, (usize, usize)>::new();
+        for block in
+            self.file.blocks().filter(|block| self.file.format() != Format::Blend && block.code() != "DNA1")
+        {
+            let total = types.entry(block.type_name()).or_default();
+            *total = (total.0 + 1, total.1.saturating_add(block.count()));
+        }
+        types
+    }
+
+    fn write_json(&self, path: &Path, out: &mut dyn Write) -> Outcome {
+        let mut head: serde_json::Map<_, _> =
+            [("path".into(), path.to_string_lossy().into())].into_iter().chain(summary(&self.file)).collect();
+        head.insert("blocks".into(), self.file.blocks().len().into());
+        let key = if self.file.format() == Format::Blend { "ids" } else { "types" };
+        write!(out, "{},\"{key}\":[", serde_json::to_string(&head)?.trim_end_matches('}'))?;
+        let ids = self
+            .ids()
+            .map(|(block, name)| json!({"code": block.code(), "type": block.type_name(), "name": name}));
+        let types = self
+            .types()
+            .into_iter()
+            .map(|(name, (blocks, count))| json!({"type": name, "blocks": blocks, "count": count}));
+        for (position, row) in ids.chain(types).enumerate() {
+            write!(out, "{}{row}", if position == 0 { "" } else { "," })?;
+        }
+        Ok(out.write_all(b"]}")?)
+    }
+
+    fn write_text(&self, path: &Path, out: &mut dyn Write) -> Outcome {
+        // A name from a file must not be able to steer the terminal.
+        let text = |text: &str| text.replace(char::is_control, "\u{fffd}");
+        let (file, version) = (&self.file, self.file.version());
+        let kind = match file.format() {
+            Format::Blend if version < 300 => format!("Blender {}.{:02}", version / 100, version % 100),
+            Format::Blend => format!("Blender {}.{}", version / 100, version % 100),
+            Format::Bullet => format!("Bullet {}.{:02}", version / 100, version % 100),
+            Format::Save => format!("save file, version {version}"),
+            _ => "VMD motion".into(),
+        };
+        let (sdna, path) = (file.schema(), text(&path.to_string_lossy()));
+        write!(out, "{path}: {kind}, {}-byte pointers, {}-endian", sdna.pointer_len(), sdna.endian())?;
+        let compression = if file.compression() == Compression::None {
+            "uncompressed".into()
+        } else {
+            file.compression().to_string()
+        };
+        writeln!(out, ", {compression}, {} blocks, {} structs", file.blocks().len(), sdna.structs().len())?;
+        for (block, name) in self.ids() {
+            writeln!(
+                out,
+                "  {} {:20} {}",
+                text(block.code()),
+                text(block.type_name()),
+                text(name.unwrap_or(""))
+            )?;
+        }
+        for (name, (blocks, count)) in self.types() {
+            writeln!(out, "  {:23} {count} in {blocks} block(s)", text(name))?;
+        }
+        Ok(())
+    }
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
@@ -114,19 +147,23 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
     for (position, (path, unreadable)) in files.iter().enumerate() {
         let opened =
             unreadable.as_ref().map_or_else(|| args.options.open(path), |cause| Err(Failure::input(cause)));
-        let listing = match opened.and_then(|file| describe(path, &file)) {
-            Err(Failure::Input(message)) => {
-                failed += 1;
-                progress.suspend(|| print_error(&message));
-                json!({"path": path.to_string_lossy(), "error": message})
-            }
-            other => other?,
-        };
+        let within = |cause| Failure::input(format!("{}: {cause}", path.display()));
+        let listing = opened.and_then(|file| Listing::read(file).map_err(within));
         progress.suspend(|| -> Outcome {
             if args.json {
-                write!(out, "{}\n{listing}", if position == 0 { "[" } else { "," })?;
-            } else if listing.get("error").is_none() {
-                print(&listing, out)?;
+                writeln!(out, "{}", if position == 0 { "[" } else { "," })?;
+            }
+            match listing {
+                Ok(listing) if args.json => listing.write_json(path, out)?,
+                Ok(listing) => listing.write_text(path, out)?,
+                Err(Failure::Input(message)) => {
+                    failed += 1;
+                    print_error(&message);
+                    if args.json {
+                        write!(out, "{}", json!({"path": path.to_string_lossy(), "error": message}))?;
+                    }
+                }
+                Err(other) => return Err(other),
             }
             Ok(out.flush()?)
         })?;

@@ -2,25 +2,32 @@
 
 use std::path::PathBuf;
 
-use dna_runtime::Value;
+use dna_blend::Editor;
 use dna_runtime::file::Format;
 use dna_runtime::value::Kind;
+use dna_runtime::{File, Value, ValueRef, json};
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::{Failure, Outcome, print_note};
 use crate::input::FileOptions;
 
-/// Change values by path, and write a file in which no other byte differs
+/// Change values by path, add to lists and arrays, and write a file in which nothing else differs
 #[derive(clap::Args)]
-#[command(after_help = "Pointers cannot be set, and blocks cannot be added or freed.
+#[command(after_help = "PATH+=VALUE adds an element to a list, or to an array behind a pointer.
+A pointer takes null, &PATH for the block at that path, or the text, array or object that it is to point to.
 
-Example:
-  makesdna set scene.blend 'Object[\"Cube\"].loc=[1, 2, 3]' 'Scene[*].r.sfra=10' -o patched.blend")]
+Examples:
+  makesdna set scene.blend 'Object[\"Cube\"].loc=[1, 2, 3]' 'Scene[*].r.sfra=10' -o patched.blend
+  makesdna set scene.blend 'Object[\"Cube\"].parent=&Object[\"Camera\"]' --remove 'Object[\"Cube\"].modifiers[0]' -o out.blend
+  makesdna set scene.blend 'Scene[0].markers+={\"$type\": \"TimeMarker\", \"name\": \"cut\", \"frame\": 24}' -o out.blend")]
 pub struct Args {
-    /// A .blend or a save file
+    /// A .blend, a .bullet or a save file
     file: PathBuf,
-    /// A value is a number, true or false, an enum item, text, or a JSON array
-    #[arg(required = true, value_name = "PATH=VALUE")]
+    /// A value is a number, true or false, an enum item, text, or a JSON array or object
+    #[arg(required_unless_present = "remove", value_name = "PATH=VALUE")]
     assignments: Vec<String>,
+    /// After the assignments, take this element out of its list or array, or free this block
+    #[arg(long, value_name = "PATH")]
+    remove: Vec<String>,
     /// The file to write; it may be the input
     #[arg(short, long, value_name = "OUT")]
     out: PathBuf,
@@ -44,52 +51,42 @@ fn split(assignment: &str) -> Option<(&str, &str)> {
     Some((assignment[..at].trim(), &assignment[at + 1..]))
 }
 
-/// A bare word: a number in a form that JSON lacks, or else text.
-fn word(text: &str, target: Kind) -> Value {
-    let hex = text.strip_prefix("0x").and_then(|digits| i128::from_str_radix(digits, 16).ok());
-    // A literal too large for any float must not pass for an infinity.
-    let float =
-        text.parse::<f64>().ok().filter(|number| number.is_finite() || !text.contains(char::is_numeric));
-    let number = hex.or(text.parse().ok()).map(Value::Int).or(float.map(Value::Float));
-    number.filter(|_| target != Kind::Text).unwrap_or_else(|| text.into())
-}
-
-fn from_json(json: &serde_json::Value, target: Kind) -> Value {
-    match json {
-        serde_json::Value::Bool(flag) => Value::Bool(*flag),
-        serde_json::Value::Number(number) => word(&number.to_string(), Kind::Float),
-        serde_json::Value::String(text) => word(text, target),
-        serde_json::Value::Array(items) => {
-            Value::List(items.iter().map(|item| from_json(item, target)).collect())
+/// `&PATH`, where a pointer to anything but text is wanted.
+fn reference(file: &File, text: &str, target: ValueRef<'_>) -> Outcome<Option<Value>> {
+    let Some(path) = text.trim().strip_prefix('&').filter(|_| !target.holds_text()) else { return Ok(None) };
+    let value = file.get(path)?.follow()?;
+    match value.block_pointer() {
+        None if value.kind() == Kind::Null => Ok(Some(Value::Null)),
+        Some(pointer) if value.offset() == 0 => Ok(Some(pointer.into())),
+        _ => {
+            Err(Failure::input(format!("`{path}` is not a block of its own, so no pointer can point to it")))
         }
-        _ => Value::Null,
     }
 }
 
+fn assign(editor: &mut Editor, assignment: &str) -> Outcome {
+    let (path, text) =
+        split(assignment).ok_or_else(|| Failure::input(format!("`{assignment}` is not PATH=VALUE")))?;
+    let (is_push, path, file) = (path.ends_with('+'), path.trim_end_matches('+').trim_end(), editor.file());
+    let target =
+        file.select(path)?.first()?.ok_or_else(|| Failure::input(format!("`{path}` selects nothing")))?;
+    let parse = || if is_push { json::parse_element(text, target) } else { json::parse(text, target) };
+    let value = reference(file, text, target)?.unwrap_or_else(parse);
+    Ok(if is_push { editor.push(path, value) } else { editor.set(path, value).map(drop) }?)
+}
+
 pub fn run(args: &Args) -> Outcome {
-    let mut file = args.options.open(&args.file)?;
+    let file = args.options.open(&args.file)?;
     if file.format() == Format::Records {
         return Err(Failure::input(
             "`set` does not write VMD motions: convert to JSON with `makesdna vmd convert`, and edit that",
         ));
     }
-    for assignment in &args.assignments {
-        let (path, text) =
-            split(assignment).ok_or_else(|| Failure::input(format!("`{assignment}` is not PATH=VALUE")))?;
-        let targets = file.select(path)?.into_vec()?;
-        let first = targets.first().ok_or_else(|| Failure::input(format!("`{path}` selects nothing")))?;
-        let kind =
-            if first.primitive() == Some(dna_runtime::sdna::Primitive::Char) && first.kind() != Kind::Int {
-                Kind::Text
-            } else {
-                first.kind()
-            };
-        let value = match serde_json::from_str::<serde_json::Value>(text) {
-            // For a text member, `12` and `true` are text.
-            Ok(json) if kind != Kind::Text || json.is_string() || json.is_array() => from_json(&json, kind),
-            _ => word(if kind == Kind::Text { text } else { text.trim() }, kind),
-        };
-        file.set(path, value)?;
-    }
-    Ok(file.save(&args.out)?)
+    let mut editor = Editor::new(file);
+    args.assignments.iter().try_for_each(|assignment| assign(&mut editor, assignment))?;
+    args.remove.iter().try_for_each(|path| editor.remove(path))?;
+    let edited = editor.finish()?;
+    edited.file.save(&args.out)?;
+    edited.notices.iter().for_each(print_note);
+    Ok(())
 }

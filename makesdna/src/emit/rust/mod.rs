@@ -56,7 +56,7 @@ const SCHEMA: &str = "    // For derives that the including module has imported.
     /// The tables of `DNA_STR`, with the defaults, enum items and renames of the headers.
     pub fn schema() -> ::dna_runtime::Schema {
         static DNA_SCHEMA: ::dna_runtime::internal::Embedded =
-            ::dna_runtime::internal::Embedded::new(DNA_STR, DNA_NOTES);
+            ::dna_runtime::internal::Embedded::new(DNA_STR, DNA_NOTES, DNA_CONVERSIONS);
         DNA_SCHEMA.get()
     }
 ";
@@ -78,6 +78,7 @@ impl<'a> Emitter<'a> {
             "DNA_STR",
             "DNA_NOTES",
             "DNA_FINGERPRINT",
+            "DNA_CONVERSIONS",
             "dna_kind",
             "schema",
             "formatter",
@@ -142,6 +143,43 @@ impl<'a> Emitter<'a> {
         _ = writeln!(out, "    {text}");
     }
 
+    /// A function's path is read as the module that includes the file would read it.
+    fn conversions(&self, out: &mut String) {
+        out.push_str("\n    const DNA_CONVERSIONS: &[::dna_runtime::internal::Conversion] = &[");
+        for ((_, layout), owner) in self.dna.indexed_structs() {
+            for (field, id) in layout.fields.iter().filter_map(|field| Some((field, field.member?))) {
+                for (old, with) in self
+                    .dna
+                    .schema
+                    .member(id)
+                    .replaces()
+                    .iter()
+                    .filter_map(|one| Some((&one.old.text, one.with.as_ref()?)))
+                {
+                    let with = if with.starts_with("super::") {
+                        format!("super::{with}")
+                    } else {
+                        with.replacen("self::", "super::", 1)
+                    };
+                    let (member, offset, ty) = (&field.stored_name, field.offset, self.ty(&field.ty));
+                    _ = write!(
+                        out,
+                        "
+        ::dna_runtime::internal::Conversion {{
+            owner: {owner},
+            member: {member:?},
+            old: {old:?},
+            takes: ::dna_runtime::internal::argument_of::<_, {ty}>({with}),
+            run: |old, owner| ::dna_runtime::internal::convert({with}, old, owner, {offset}),
+        }},
+    "
+                    );
+                }
+            }
+        }
+        out.push_str("];\n");
+    }
+
     fn opaque_types(&self, out: &mut String) {
         let unstored = self.structs.iter().zip(&self.dna.layout.structs).filter(|entry| entry.1.is_none());
         for name in self.opaque.values().chain(unstored.map(|entry| entry.0)).filter(|name| !name.is_empty())
@@ -190,6 +228,7 @@ pub(crate) fn render(dna: &Generated) -> String {
         emitter.structure(index, layout, id, reprs[index], &mut out);
     }
     (0..dna.schema.enums.len()).for_each(|index| emitter.enumeration(index, &mut out));
+    emitter.conversions(&mut out);
     emitter.opaque_types(&mut out);
     emitter.aliases_and_constants(&mut out);
     out += "\n    /// The encoded SDNA tables. `dna_runtime::Sdna::from_data` decodes them.\n    pub const DNA_STR: &[u8] = ";

@@ -34,7 +34,7 @@ impl Property {
 
     /// Whether its accessors take and give text, not a pointer to it.
     pub(super) fn is_inline_text(&self) -> bool {
-        self.kind == Kind::String && self.behind.is_none()
+        self.kind == Kind::String && self.behind.is_none() && self.text_len.is_none()
     }
 }
 
@@ -69,7 +69,9 @@ impl Writer<'_> {
         let stored = property.field.and_then(|position| self.field(self.declarer(entry, property), position));
         let leaf = match (property.kind, property.enumeration.zip(property.storage), stored) {
             (Kind::Pointer, _, Some((_, field))) => return self.ty(&field.ty),
-            (_, _, Some((_, field))) if property.behind.is_some() => return self.ty(&field.ty),
+            (_, _, Some((_, field))) if property.behind.is_some() || property.text_len.is_some() => {
+                return self.ty(&field.ty);
+            }
             (Kind::Bool, ..) => quote!(bool),
             (Kind::Pointer, ..) => property
                 .pointee

@@ -2,7 +2,7 @@
 
 use jzon::{JsonValue, array, object};
 
-use crate::rna::model::{Behind, Kind, Property, Rna};
+use crate::rna::model::{Kind, Property, Rna};
 
 fn element(rna: &Rna, property: &Property) -> JsonValue {
     let names: Vec<_> = property.items.iter().map(|item| item.name.as_str()).collect();
@@ -25,14 +25,10 @@ fn element(rna: &Rna, property: &Property) -> JsonValue {
     {
         (json["minimum"], json["maximum"]) = (property.number_json(min), property.number_json(max));
     }
-    if matches!(property.behind, Some(Behind::Numbers(_))) {
-        return object! { type: "array", items: json };
-    }
-    property
-        .dimensions
-        .iter()
-        .rev()
-        .fold(json, |items, &len| object! { type: "array", minItems: len, maxItems: len, items: items })
+    property.shape().rev().fold(json, |items, len| match len {
+        Some(len) => object! { type: "array", minItems: len, maxItems: len, items: items },
+        None => object! { type: "array", items: items },
+    })
 }
 
 fn property(rna: &Rna, property: &Property) -> JsonValue {

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::emit::NOTICE;
-use crate::rna::model::{Behind, Function, Kind, Property, Rna};
+use crate::rna::model::{Function, Kind, Property, Rna};
 
 fn text(text: &str) -> String {
     text.replace('|', "\\|").replace('<', "&lt;")
@@ -22,9 +22,10 @@ fn type_text(rna: &Rna, property: &Property) -> String {
         (_, Some(target)) => format!("{kind} of {target}"),
         (_, None) => kind,
     };
-    let open_ended = matches!(property.behind, Some(Behind::Numbers(_))).then(|| "\\[\\]".to_owned());
-    let dimensions: String =
-        property.dimensions.iter().map(|len| format!("\\[{len}\\]")).chain(open_ended).collect();
+    let dimensions: String = property
+        .shape()
+        .map(|len| format!("\\[{}\\]", len.map_or(String::new(), |len| len.to_string())))
+        .collect();
     let notes = [
         property.subtype,
         property.unit.as_deref(),

@@ -80,6 +80,8 @@ impl Writer<'_> {
             property.subtype.map(|name| format_ident!("{}{}", name[..1].to_uppercase(), &name[1..]));
         let behind = property.behind.map(|behind| match behind {
             Behind::Text => quote!(Text),
+            Behind::Texts => quote!(Texts),
+            Behind::TextPointers => quote!(TextPointers),
             Behind::Structs => quote!(Structs),
             Behind::ListNodes => quote!(ListNodes),
             Behind::Numbers(primitive) => {
@@ -99,6 +101,10 @@ impl Writer<'_> {
             optional("target", property.target.map(|target| self.table(target)).map(|table| quote!(&#table))),
             optional("pointee", property.pointee.map(|dna| self.dna_index(dna)).map(|index| quote!(#index))),
             optional("behind_pointer", behind.map(|behind| quote!(glue::Behind::#behind))),
+            property.text_len.map(number).map(|len| quote!(text_len: #len,)),
+            Some(property.row.iter().map(|&len| number(len)))
+                .filter(|row| row.len() > 0)
+                .map(|row| quote!(row: &[#(#row),*],)),
         ];
         quote! {
             ::dna_runtime::rna::Property(glue::PropertyDef {
@@ -119,9 +125,7 @@ impl Writer<'_> {
                 property.field.and_then(|position| self.field(self.declarer(entry, property), position));
             let offset =
                 number(property.inherited_at.unwrap_or(0) + field.map_or(0, |(_, field)| field.offset));
-            // A list's first node and an array both stand at the start of their member.
-            let pointer = quote!(|bytes, _| glue::read(&bytes[#offset..][..::core::mem::size_of::<usize>()], |first: &::dna_runtime::Ptr<u8>| (*first).into()));
-            return if property.behind.is_some() { quote!(get: #pointer,) } else { quote!(offset: #offset,) };
+            return quote!(offset: #offset,);
         }
         let (owner, (getter, setter)) = (self.owner(entry), self.method_names(entry, property));
         let (get, set) = if property.is_inline_text() {

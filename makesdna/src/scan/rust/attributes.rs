@@ -9,12 +9,12 @@ use super::File;
 use super::items::Items;
 use crate::diagnostic::Fault;
 use crate::expr::{Base, Expr, Type};
-use crate::schema::{Doc, Name, Placement};
+use crate::schema::{Doc, Name, Placement, Replaces};
 use crate::source::Span;
 
 /// Derives that generated types always have.
 const BUILT_IN: [&str; 7] = ["Clone", "Copy", "PartialEq", "Debug", "Default", "Pod", "Zeroable"];
-const OPTIONS: [&str; 3] = ["default", "stored_as", "skip"];
+const OPTIONS: [&str; 5] = ["default", "stored_as", "skip", "replaces", "with"];
 /// These change no layout.
 const INERT: &str = "doc allow expect warn deny forbid must_use rustfmt clippy diagnostic deprecated non_exhaustive \
     stable unstable macro_use no_std feature";
@@ -41,6 +41,7 @@ pub(super) struct Attributes {
     pub optional: bool,
     pub default: Option<Expr>,
     pub stored_as: Option<String>,
+    pub replaces: Vec<Replaces>,
     pub skip: bool,
     pub faults: Vec<Fault>,
     /// Each `#[dna(...)]` option that was given.
@@ -152,13 +153,35 @@ impl File {
                 Fault::new(span, "`stored_as` needs a name in quotes")
                     .help("write `stored_as = \"old_name\"`"),
             ),
+            ("replaces", Some(value)) if text_of(&value).is_some_and(|text| is_stored_name(&text)) => {
+                found.replaces.push(Replaces {
+                    old: Name { text: text_of(&value).unwrap_or_default(), span },
+                    with: None,
+                });
+                found.options.push(("replaces", span));
+            }
+            ("with", Some(syn::Expr::Path(path)))
+                if found.replaces.last().is_some_and(|last| last.with.is_none()) =>
+            {
+                let path = path.to_token_stream().to_string().replace(' ', "");
+                found
+                    .replaces
+                    .iter_mut()
+                    .next_back()
+                    .into_iter()
+                    .for_each(|last| last.with = Some(path.clone()));
+            }
+            ("replaces" | "with", _) => found.faults.push(
+                Fault::new(span, "`replaces` takes a name in quotes, and then `with` a function")
+                    .help("write `#[dna(replaces = \"old_name\", with = crate::convert)]`"),
+            ),
             ("skip", _) => {
                 found.faults.push(Fault::new(span, "`skip` takes no value").help("write `#[dna(skip)]`"))
             }
             _ => found.faults.push(Fault::new(span, format!("unknown attribute `dna({name})`")).suggest(
                 &name,
                 OPTIONS,
-                "the options are `default`, `stored_as` and `skip`",
+                "the options are `default`, `stored_as`, `replaces`, `with` and `skip`",
             )),
         }
         Ok(())

@@ -226,7 +226,7 @@ impl Items<'_> {
         attributes: Attributes,
         owner: &Attributes,
     ) -> Member {
-        let Attributes { doc, stored_as, default, optional, skip, unknown, .. } = attributes;
+        let Attributes { doc, stored_as, replaces, default, optional, skip, unknown, .. } = attributes;
         let ty = self.file.ty(&field.ty);
         let name = match &field.ident {
             Some(name) => self.file.name(name),
@@ -240,8 +240,8 @@ impl Items<'_> {
             doc,
             required: !(owner.optional || optional || skip || default.is_some()),
             default: default.map(Box::new),
-            rare: (!helpers.is_empty() || stored_as.is_some())
-                .then(|| Box::new(Rare { stored_as, helpers, ..Rare::default() })),
+            rare: (!helpers.is_empty() || stored_as.is_some() || !replaces.is_empty())
+                .then(|| Box::new(Rare { stored_as, replaces, helpers, ..Rare::default() })),
             skipped: skip,
             ..Member::new(name, Role::Plain, ty)
         }

@@ -1,0 +1,96 @@
+//! Edits by path that leave a file which Blender accepts.
+
+use std::collections::BTreeSet;
+
+use dna_runtime::file::Format;
+use dna_runtime::{File, Result, Value};
+
+use crate::edit::Edit;
+use crate::{counts, ids, properties, render, texts};
+
+/// Edits a file by path. [`Editor::finish`] then brings up to date what follows from the edits, and refuses what
+/// Blender would call corrupt. A file that is not a .blend has no such rules.
+#[derive(Debug)]
+pub struct Editor {
+    before: File,
+    file: File,
+    texts: BTreeSet<usize>,
+}
+
+/// A file that is ready to be saved.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Edited {
+    /// The file with all edits.
+    pub file: File,
+    /// What the edits mean, where that may not be what was meant: the name that Blender will show, for one.
+    pub notices: Vec<String>,
+}
+
+impl Editor {
+    /// Starts from a file as it was read. Paths may use Blender's current names.
+    pub fn new(file: File) -> Self {
+        Self::resume(file.clone(), file)
+    }
+
+    /// Goes on from `edited`, which is `original` after edits that were made elsewhere, such as in a `Document`.
+    pub fn resume(original: File, mut edited: File) -> Self {
+        crate::use_current_names(&mut edited);
+        Self { before: original, file: edited, texts: BTreeSet::new() }
+    }
+
+    /// The file with the edits so far.
+    pub fn file(&self) -> &File {
+        &self.file
+    }
+
+    /// As [`File::set`].
+    pub fn set(&mut self, path: &str, value: impl Into<Value>) -> Result<usize> {
+        let value = value.into();
+        let is_text = value.as_str().is_some();
+        let count = self.file.set(path, value)?;
+        if is_text {
+            let texts = self.file.select(path).and_then(|selection| selection.into_vec()).unwrap_or_default();
+            self.texts.extend(texts.into_iter().filter_map(|text| text.follow().ok()?.block_index()));
+        }
+        Ok(count)
+    }
+
+    /// As [`File::push`].
+    pub fn push(&mut self, path: &str, value: impl Into<Value>) -> Result<()> {
+        self.file.push(path, value)
+    }
+
+    /// As [`File::remove`].
+    pub fn remove(&mut self, path: &str) -> Result<()> {
+        self.file.remove(path)
+    }
+
+    /// Checks the edits as a whole, so that an array and its count can be set one after the other.
+    pub fn finish(self) -> Result<Edited> {
+        let Self { before, mut file, texts } = self;
+        if file.format() != Format::Blend {
+            return Ok(Edited { file, notices: Vec::new() });
+        }
+        let mut edit = Edit {
+            before: &before,
+            after: &file,
+            texts: &texts,
+            fixes: Vec::new(),
+            notices: Vec::new(),
+            counted: BTreeSet::new(),
+        };
+        let blocks = edit.blocks();
+        ids::check(&mut edit, &blocks)?;
+        render::follow_scenes(&mut edit)?;
+        for &block in &blocks {
+            properties::follow_values(&mut edit, block)?;
+            texts::follow_lines(&mut edit, block)?;
+            counts::check(&mut edit, block)?;
+        }
+        counts::note_uncounted(&mut edit, &blocks);
+        let Edit { fixes, notices, .. } = edit;
+        fixes.into_iter().try_for_each(|(block, path, value)| file.set_in(block, &path, value).map(drop))?;
+        Ok(Edited { file, notices })
+    }
+}

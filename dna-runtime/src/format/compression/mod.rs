@@ -1,0 +1,122 @@
+//! gzip and zstd, around a whole file.
+
+#[cfg(any(feature = "gzip", feature = "zstd"))]
+mod stream;
+#[cfg(feature = "zstd")]
+mod zstd_read;
+#[cfg(feature = "zstd")]
+mod zstd_write;
+
+use std::boxed::Box;
+use std::fmt;
+use std::vec::Vec;
+
+use super::{Disk, Sink};
+use crate::error::{Error, Result, error};
+use crate::store::Medium;
+
+/// How a file is compressed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Compression {
+    /// Not at all.
+    #[default]
+    None,
+    /// gzip, as Blender wrote before 3.0.
+    Gzip,
+    /// zstd.
+    Zstd,
+}
+
+#[cfg_attr(not(all(feature = "gzip", feature = "zstd")), allow(unused_variables))]
+impl Compression {
+    pub(super) fn of(start: &[u8]) -> Self {
+        match start {
+            [0x1f, 0x8b, ..] => Self::Gzip,
+            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Self::Zstd,
+            _ => Self::None,
+        }
+    }
+
+    /// Returns `prefix`, and after it the decompressed bytes.
+    pub(super) fn decompress(self, prefix: &[u8], packed: &[u8], limit: usize) -> Result<Vec<u8>> {
+        match self {
+            #[cfg(feature = "gzip")]
+            Self::Gzip => stream::read_all(self, packed, prefix, limit, &mut |rest, drain| {
+                drain(&mut flate2::bufread::GzDecoder::new(rest))
+            }),
+            #[cfg(feature = "zstd")]
+            Self::Zstd => zstd_read::decompress(prefix, packed, limit),
+            _ => Err(self.disabled()),
+        }
+    }
+
+    /// The plain bytes of a file, if any of them can be had without reading all.
+    pub(super) fn medium(self, disk: Disk, limit: usize) -> Result<Option<Box<dyn Medium>>> {
+        Ok(match self {
+            Self::None => Some(Box::new(disk)),
+            #[cfg(feature = "zstd")]
+            Self::Zstd => zstd_read::Frames::of(disk, limit)?.map(|frames| Box::new(frames) as _),
+            _ => None,
+        })
+    }
+
+    /// Compresses what `fill` writes.
+    pub(super) fn encode(
+        self,
+        out: &mut dyn Sink,
+        fill: &mut dyn FnMut(&mut dyn Sink) -> Result<()>,
+    ) -> Result<()> {
+        match self {
+            Self::None => fill(out),
+            #[cfg(feature = "gzip")]
+            Self::Gzip => {
+                let mut encoder =
+                    Gzip(flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::new(3)), out);
+                fill(&mut encoder)?;
+                encoder.1.write(&encoder.0.finish()?)
+            }
+            #[cfg(feature = "zstd")]
+            Self::Zstd => {
+                let mut encoder = zstd_write::Encoder::new(out)?;
+                fill(&mut encoder).and_then(|()| encoder.finish())
+            }
+            #[cfg(not(all(feature = "gzip", feature = "zstd")))]
+            _ => Err(self.disabled()),
+        }
+    }
+
+    fn disabled(self) -> Error {
+        error!(Unsupported, "this needs the `{self}` feature of dna-runtime")
+    }
+}
+
+#[cfg(feature = "gzip")]
+struct Gzip<'a>(flate2::write::GzEncoder<Vec<u8>>, &'a mut dyn Sink);
+
+#[cfg(feature = "gzip")]
+impl Sink for Gzip<'_> {
+    fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        bytes.chunks(1 << 20).try_for_each(|piece| {
+            std::io::Write::write_all(&mut self.0, piece)?;
+            self.1.write(self.0.get_ref()).map(|()| self.0.get_mut().clear())
+        })
+    }
+}
+
+pub(super) fn over_limit(limit: usize) -> Error {
+    error!(
+        Limit,
+        "it decompresses to more than the limit of {limit} bytes; `OpenOptions::max_decompressed` or `--max-size` raises that"
+    )
+}
+
+impl fmt::Display for Compression {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::None => "none",
+            Self::Gzip => "gzip",
+            Self::Zstd => "zstd",
+        })
+    }
+}

@@ -1,0 +1,74 @@
+//! The names that `["x"]` picks elements by.
+
+use alloc::borrow::Cow;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use super::path::{Matches, no_such_name};
+use super::{Kind, ValueRef};
+use crate::error::Result;
+
+impl<'a> ValueRef<'a> {
+    fn text_member(self, name: &str) -> Option<&'a [u8]> {
+        let text = self.field(self.single_struct()?.find_member(name)?).follow().ok()?;
+        text.text_bytes().ok().filter(|_| text.kind() != Kind::Null)
+    }
+
+    /// The whole `id.name`, with its two-letter code.
+    fn id_name(self) -> Option<&'a [u8]> {
+        let ty = self.single_struct()?;
+        if ty.stored_name() == "ID" { self } else { self.field(ty.find_member("id")?) }.text_member("name")
+    }
+
+    /// Its `name`, or that of a struct that it starts with.
+    fn own_name(self) -> Option<&'a [u8]> {
+        let base = |value: &Self| {
+            let ty = value
+                .single_struct()
+                .filter(|ty| ty.base().is_some_and(|base| base.stored_name() != "ID"))?;
+            Some(value.field(ty.members().next()?))
+        };
+        core::iter::successors(Some(self), base)
+            .find_map(|value| value.text_member("name").or_else(|| value.text_member("m_name")))
+    }
+
+    /// The name that `["x"]` picks it by: `id.name` less its two-letter code, or else the `name` or `m_name` of
+    /// it or of a struct that it starts with.
+    pub fn name(self) -> Option<Cow<'a, str>> {
+        let value = self.follow().ok()?;
+        value
+            .id_name()
+            .and_then(|name| name.get(2..))
+            .or_else(|| value.own_name())
+            .map(String::from_utf8_lossy)
+    }
+
+    /// The one element that has this [`ValueRef::name`].
+    pub fn find(self, name: &str) -> Result<Self> {
+        let value = self.follow()?;
+        if value.kind() == Kind::Null {
+            return Ok(value.absent_element());
+        }
+        value.index(value.position_of(name)?)?.follow()
+    }
+
+    pub(crate) fn position_of(self, name: &str) -> Result<usize> {
+        // An ID is also found by its other name, such as a library's path, and by its name with the code.
+        let ways: [fn(ValueRef<'_>) -> Option<&[u8]>; 3] = [
+            |value| value.id_name().map_or_else(|| value.own_name(), |name| name.get(2..)),
+            |value| value.own_name(),
+            |value| value.id_name(),
+        ];
+        for name_of in ways {
+            let mut matches = Matches::default();
+            self.elements()?.visit(|element| {
+                matches.next(name_of(element.follow()?) == Some(name.as_bytes()), name, &self)
+            })?;
+            if let Some(position) = matches.found {
+                return Ok(position);
+            }
+        }
+        let names: Vec<_> = self.elements()?.flatten().filter_map(Self::name).collect();
+        Err(no_such_name(&self, name, &mut names.iter().map(|name| &**name)))
+    }
+}
