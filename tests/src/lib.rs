@@ -38,6 +38,8 @@ mod manual {
     struct Blend;
     #[doc = include_str!("../../docs/save-files.md")]
     struct SaveFiles;
+    #[doc = include_str!("../../docs/editing.md")]
+    struct Editing;
     #[doc = include_str!("../../docs/headers.md")]
     struct Headers;
     #[doc = include_str!("../../docs/vmd.md")]

@@ -41,7 +41,9 @@ pub struct Record<T> {
 
 /// The stored bytes of the records that were just removed, by their values. Adding such a value brings them back.
 #[derive(Default)]
-pub(crate) struct Removed(Option<Box<HashMap<(Type, Box<[u8]>), VecDeque<Box<[u8]>>>>>);
+pub(crate) struct Removed(Option<Box<ByValue>>);
+
+type ByValue = HashMap<(Type, Box<[u8]>), VecDeque<Box<[u8]>>>;
 
 impl Removed {
     #[inline]
@@ -317,7 +319,8 @@ impl<T: Element> ArrayMut<'_, T> {
     /// Inserts a record of this document before the element at `index`.
     pub fn put(&mut self, index: usize, record: Record<T>) -> Result<()> {
         self.raw.check(index, self.raw.len + 1)?;
-        Ok(self.raw.insert(index, bytemuck::bytes_of(&record.value), record.stored_in(self.raw.doc)?))
+        self.raw.insert(index, bytemuck::bytes_of(&record.value), record.stored_in(self.raw.doc)?);
+        Ok(())
     }
 
     /// Removes the last element.

@@ -241,18 +241,16 @@ impl Pairs {
                 .shortcut
                 .get_or_init(|| convertible_plan(Side::Struct(old), ty.side(&self.program), Rules::Native))
         {
-            return Ok(plan.run(
-                &bytes[first * old.size()..][..out.len() / to * old.size()],
-                out,
-                &mut hooks,
-            ));
+            plan.run(&bytes[first * old.size()..][..out.len() / to * old.size()], out, &mut hooks);
+            return Ok(());
         }
         store.visit(position, first * from..(first + out.len() / to) * from, from, &mut |start, piece| {
-            Ok(way.load.run(
+            way.load.run(
                 piece,
                 &mut out[(start / from - first) * to..][..piece.len() / from * to],
                 &mut hooks,
-            ))
+            );
+            Ok(())
         })
     }
 

@@ -43,10 +43,11 @@ fn count_losses(
     let (count, step) = (Pairs::count(store, position, from)?, (PAGE_BYTES / plan.to.size).max(1));
     let mut scratch = vec![0; count.min(step) * plan.to.size];
     store.visit(position, 0..count * plan.from.size, plan.from.size, &mut |_, piece| {
-        Ok(piece.chunks(step * plan.from.size).for_each(|source| {
+        piece.chunks(step * plan.from.size).for_each(|source| {
             let out = &mut scratch[..source.len() / plan.from.size * plan.to.size];
             plan.run(source, out, &mut Counting(tally, Unboxing(store)));
-        }))
+        });
+        Ok(())
     })?;
     Ok(count)
 }

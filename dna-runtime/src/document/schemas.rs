@@ -176,9 +176,10 @@ impl Document {
         self.refuse_foreign()?;
         let ours = self.program.require_struct(owner)?;
         let schemas = self.file().map(crate::File::schema).into_iter().chain([&self.store.schema]);
-        let theirs = schemas.filter_map(|schema| schema.find_stored(ours.stored_name()));
-        let owner = [ours].into_iter().chain(theirs.clone()).find(|ty| ty.find_member(member).is_some());
-        let owner = owner.or(theirs.last()).unwrap_or(ours);
+        let theirs: Vec<_> = schemas.filter_map(|schema| schema.find_stored(ours.stored_name())).collect();
+        let owner =
+            [ours].into_iter().chain(theirs.iter().copied()).find(|ty| ty.find_member(member).is_some());
+        let owner = owner.or(theirs.last().copied()).unwrap_or(ours);
         let member = owner.require_member(member)?;
         // An arm goes with its whole union.
         let union =

@@ -85,7 +85,8 @@ impl<'s, 'v> Planner<'s, 'v> {
         };
         if let Some(contents) = self.other_length(target, position, value) {
             self.store.check_resize(position)?;
-            return Ok(self.fill(Destination::Block(position), contents));
+            self.fill(Destination::Block(position), contents);
+            return Ok(());
         }
         let (old, mut new) = (target.try_bytes()?, std::mem::take(&mut self.scratch));
         new.clear();
@@ -133,7 +134,8 @@ impl<'s, 'v> Planner<'s, 'v> {
         match (target.kind(), target.ty, value) {
             (Kind::Pointer, ..) => self.encode_pointer(target, value, out),
             (Kind::Text, _, Value::Text(text)) if target.is_block && !self.store.is_foreign() => {
-                Ok(out.copy_from_slice(text.as_bytes()))
+                out.copy_from_slice(text.as_bytes());
+                Ok(())
             }
             (Kind::Text, _, Value::Text(text)) => {
                 if text.len() >= out.len() || text.contains('\0') {
@@ -205,10 +207,12 @@ impl<'s, 'v> Planner<'s, 'v> {
             _ => {
                 let row = pointer.member.map_or(0, |member| member.extra().row as usize);
                 let contents = store.contents_for(slot, row, value, &pointer)?;
-                return Ok(self.fill(Destination::Pointer(owner, pointer.offset), contents));
+                self.fill(Destination::Pointer(owner, pointer.offset), contents);
+                return Ok(());
             }
         };
-        Ok(store.schema.endian().write(out, address))
+        store.schema.endian().write(out, address);
+        Ok(())
     }
 }
 

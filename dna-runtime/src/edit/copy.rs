@@ -8,6 +8,9 @@ use crate::error::{Result, error};
 use crate::store::{Aligned, Image, Index, Pointer, Role, Store};
 use crate::value::source::{Content, Entry, Source as _};
 
+/// Blocks with what each holds, and the pointers in them with the block that each means.
+type Reach = (Vec<(usize, Content)>, Vec<(Pointer, usize)>);
+
 /// Some values of a block, and which of their pointers may own what they point to.
 pub(crate) struct Original<'f> {
     pub position: usize,
@@ -37,11 +40,7 @@ fn is_link(pointer: &Pointer) -> bool {
 
 impl Store<'_> {
     /// The blocks that `source` leads to, in the order in which they are met, and the pointers between them.
-    fn reached_from(
-        &self,
-        source: &Original<'_>,
-        enters: &dyn Fn(usize) -> bool,
-    ) -> Result<(Vec<(usize, Content)>, Vec<(Pointer, usize)>)> {
+    fn reached_from(&self, source: &Original<'_>, enters: &dyn Fn(usize) -> bool) -> Result<Reach> {
         let (mut blocks, mut edges) = (std::vec![(source.position, source.content)], Vec::new());
         let (mut seen, mut next) = (HashSet::from([source.position]), 0);
         while let Some(&(owner, content)) = blocks.get(next) {
@@ -52,7 +51,8 @@ impl Store<'_> {
                     self.resolve(pointer.address, owner).filter(|_| is_followed && !pointer.slot.is_arm);
                 edges.extend(target.map(|target| (pointer, target)));
                 let new = target.filter(|&target| enters(target) && seen.insert(target));
-                Ok(blocks.extend(new.map(|target| (target, self.content_behind(pointer.slot, target)))))
+                blocks.extend(new.map(|target| (target, self.content_behind(pointer.slot, target))));
+                Ok(())
             })?;
             next += 1;
         }
@@ -114,7 +114,8 @@ impl Store<'_> {
                     // A dangling address might come alive elsewhere.
                     None => Meant::Null,
                 };
-                Ok(parcel.pointers.push((number, pointer.offset, meant)))
+                parcel.pointers.push((number, pointer.offset, meant));
+                Ok(())
             })?;
         }
         Ok(parcel)

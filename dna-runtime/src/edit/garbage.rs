@@ -58,9 +58,10 @@ impl Store<'_> {
                 reached[owner].flatten().is_some_and(|slot| self.content_behind(slot, owner) == Content::Raw);
             if is_untyped && !std::mem::replace(&mut looked_at[owner], true) {
                 self.pointers_of(owner, Content::Pointers, &mut |pointer| {
-                    Ok(targets.extend(
+                    targets.extend(
                         self.resolve(pointer.address, owner).filter(|&target| reached[target].is_none()),
-                    ))
+                    );
+                    Ok(())
                 })?;
             }
         }

@@ -59,7 +59,8 @@ impl Store<'_> {
                 self.resolve(pointer.address, pointer.owner).map_or(1, |target| self.entry(target).width);
             let owner = self.entry(pointer.owner).content.struct_in(&self.schema).filter(|_| width > 1);
             let member = owner.and_then(|owner| member_at(owner, pointer.offset % owner.size()));
-            Ok(rows.extend(member.map(|(owner, position)| (owner, position, width))))
+            rows.extend(member.map(|(owner, position)| (owner, position, width)));
+            Ok(())
         })?;
         Ok(rows)
     }

@@ -211,8 +211,11 @@ impl Resolved {
         change(&mut RawArray::new(doc, handle, want, blank.len())?, &blank)?;
         match property.0.set {
             Some(set) => set(self.bytes_mut(doc)?, 0, &[Ptr::<()>::from_handle(handle).into()]),
-            None => Ok(self.bytes_mut(doc)?[property.0.offset..][..size_of::<usize>()]
-                .copy_from_slice(&handle.to_ne_bytes())),
+            None => {
+                self.bytes_mut(doc)?[property.0.offset..][..size_of::<usize>()]
+                    .copy_from_slice(&handle.to_ne_bytes());
+                Ok(())
+            }
         }
     }
 
@@ -231,7 +234,8 @@ impl Resolved {
                     .chunks_exact_mut(primitive.size())
                     .for_each(|out| _ = primitive.write(zero, out, Endian::NATIVE));
             }
-            Ok(array.insert(len, &element, None))
+            array.insert(len, &element, None);
+            Ok(())
         })?;
         self.at(doc, len)
     }
@@ -256,7 +260,10 @@ impl Resolved {
     pub fn remove(&self, doc: &mut Document, index: usize) -> Result<()> {
         let (property, element) = (self.growing()?, self.at(doc, index)?);
         if property.0.behind_pointer != Some(Behind::ListNodes) {
-            return self.resize(doc, property, &|array, _| Ok(array.remove(index..index + 1)));
+            return self.resize(doc, property, &|array, _| {
+                array.remove(index..index + 1);
+                Ok(())
+            });
         }
         self.list(doc, property)?.remove(element.handle)?;
         let store = doc.store_mut()?;

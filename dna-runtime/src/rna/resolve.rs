@@ -249,13 +249,15 @@ impl Cursor<'_> {
                         Element { id: doc.store().element_id(position, index), index, size: owner.0.size };
                     self.at =
                         Resolved { handle, want, element, offset: 0, owner, place: Place::Struct, ..self.at };
-                    return Ok(self.bytes = &all[index * owner.0.size..][..owner.0.size]);
+                    self.bytes = &all[index * owner.0.size..][..owner.0.size];
+                    return Ok(());
                 }
             }
             (None, Some(owner)) => {
                 len = property.dimensions().iter().product();
                 if index < len {
-                    return Ok(self.descend(property.0.offset + index * owner.0.size, owner));
+                    self.descend(property.0.offset + index * owner.0.size, owner);
+                    return Ok(());
                 }
             }
             _ => {

@@ -15,6 +15,9 @@ use crate::error::{Result, error};
 use crate::sdna::Struct;
 use crate::value::source::{Entry, Source};
 
+/// The code and the scope of a block.
+type Label = ([u8; 4], u32);
+
 /// Up to this many blocks are searched without a table.
 const FEW_BLOCKS: usize = 16;
 /// Spare addresses are multiples of 16, in the stretches of this length below 2³² that hold no other.
@@ -28,7 +31,7 @@ pub(crate) struct Habits {
     /// Whether the pointers in this one can mean any part of any block.
     pub sees_all: fn(&Entry) -> bool,
     /// The code and the scope of a new block of this struct, or of plain values.
-    pub label: fn(Option<Struct<'_>>) -> Result<([u8; 4], u32)>,
+    pub label: fn(Option<Struct<'_>>) -> Result<Label>,
     /// Fails if the block may not be freed.
     pub check_free: fn(&Entry) -> Result<()>,
     /// Fails if these bytes may not be written at this offset of this block.

@@ -15,9 +15,12 @@ use crate::sdna::primitive::Fit;
 use crate::sdna::{Primitive, Schema, Sdna, Struct, StructId};
 use crate::value::source::{Content, Entry, Source};
 
+/// The pointers of a struct, by their offsets.
+type Slots = Box<[(u32, Slot)]>;
+
 /// What is worked out once for a schema.
 pub(super) struct Layouts {
-    pub slots: Box<[OnceLock<Box<[(u32, Slot)]>>]>,
+    pub slots: Box<[OnceLock<Slots>]>,
     /// For each struct, the way from the file's layout, where that is another.
     upgrades: Vec<Option<Box<(StructId, Plan)>>>,
     /// The schema that those ways start from.

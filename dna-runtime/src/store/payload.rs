@@ -12,6 +12,9 @@ use super::{Aligned, Block, Image, Shuffle, Store, ViewKey};
 use crate::error::{Result, error};
 use crate::value::source::{Content, Entry, PAGE_BYTES, Source};
 
+/// Changes a piece of a block, given its offset.
+type Change<'a, S> = dyn FnMut(&mut S, usize, &mut [u8]) -> Result<()> + 'a;
+
 #[derive(Clone)]
 pub(super) enum Data {
     Owned(Aligned, Option<Box<Ids>>),
@@ -211,7 +214,7 @@ impl Store<'_> {
         position: usize,
         range: Range<usize>,
         unit: usize,
-        change: &mut dyn FnMut(&mut Self, usize, &mut [u8]) -> Result<()>,
+        change: &mut Change<'_, Self>,
     ) -> Result<()> {
         let step = (PAGE_BYTES / unit).max(1) * unit;
         let mut buffer = std::vec![0; 2 * step.min(range.len())];

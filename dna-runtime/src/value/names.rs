@@ -54,7 +54,8 @@ impl<'a> ValueRef<'a> {
 
     pub(crate) fn position_of(self, name: &str) -> Result<usize> {
         // An ID is also found by its other name, such as a library's path, and by its name with the code.
-        let ways: [fn(ValueRef<'_>) -> Option<&[u8]>; 3] = [
+        type Way = fn(ValueRef<'_>) -> Option<&[u8]>;
+        let ways: [Way; 3] = [
             |value| value.id_name().map_or_else(|| value.own_name(), |name| name.get(2..)),
             |value| value.own_name(),
             |value| value.id_name(),

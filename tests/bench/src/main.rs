@@ -3,6 +3,7 @@
 mod blend;
 mod generator;
 mod measure;
+mod on_demand;
 mod rna;
 mod save;
 mod vmd;
@@ -16,6 +17,7 @@ type Group = (&'static str, fn() -> Outcome);
 const GROUPS: &[Group] = &[
     ("generator", generator::run),
     ("blend", blend::run),
+    ("on-demand", on_demand::run),
     ("save", save::run),
     ("vmd", vmd::run),
     ("rna", rna::run),

@@ -69,3 +69,14 @@ pub fn peak_memory(command: &Command) -> Outcome<f64> {
     }
     Ok(String::from_utf8(output.stderr)?.lines().last().unwrap_or_default().parse::<f64>()? * 1024.0)
 }
+
+/// A copy into huge pages, where the system gives them on request. No writer of fresh memory can be faster.
+pub fn huge_page_copy(bytes: &[u8]) -> f64 {
+    time(|| {
+        let mut copy = memmap2::MmapMut::map_anon(bytes.len()).expect("memory for a copy");
+        #[cfg(target_os = "linux")]
+        copy.advise(memmap2::Advice::HugePage).expect("a kernel with huge pages");
+        copy.copy_from_slice(bytes);
+        copy
+    })
+}

@@ -79,7 +79,10 @@ pub(super) fn relink(store: &mut Store<'_>, opened: &Store<'_>) -> Result<NewPar
                 "a node was freed while it was in a list, which would end at {owner}: remove it first"
             ))
         }
-        freed => Ok(rewrites.extend(freed.map(|_| (pointer, 0)))),
+        freed => {
+            rewrites.extend(freed.map(|_| (pointer, 0)));
+            Ok(())
+        }
     })?;
     rewrites
         .into_iter()
@@ -137,9 +140,10 @@ fn owner_counts(
         let target = target.filter(|&at| {
             !matches!(store.entry(at).content, Content::Struct(_)) || store.entry(at).count != 1
         });
-        Ok(target.into_iter().for_each(|target| {
+        target.into_iter().for_each(|target| {
             *counts.entry((target, pointer.slot.target == Class::Opaque)).or_default() += 1
-        }))
+        });
+        Ok(())
     })?;
     Ok(counts)
 }

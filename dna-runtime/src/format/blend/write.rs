@@ -127,7 +127,10 @@ fn library_of(store: &Store<'_>, placeholder: usize) -> Result<usize> {
 fn check_libraries(store: &Store<'_>, opened: &Store<'_>) -> Result<()> {
     let mut is_orphan = false;
     (0..opened.len()).try_for_each(|position| match store.entry(position) {
-        entry if entry.code == LIBRARY => Ok(is_orphan = entry.is_freed()),
+        entry if entry.code == LIBRARY => {
+            is_orphan = entry.is_freed();
+            Ok(())
+        }
         entry if entry.code == PLACEHOLDER && is_orphan && !entry.is_freed() => Err(error!(
             Pointer,
             "the library of {} was freed: free what is linked from it too",

@@ -136,7 +136,10 @@ impl Frames {
         last.plain.clear();
         crate::raw::reserve(&mut last.plain, end - start)?;
         match last.decoder.decompress_to_buffer(&self.packed_frame(start)?, &mut last.plain) {
-            Ok(len) if len == end - start => Ok(last.frame = Some(number)),
+            Ok(len) if len == end - start => {
+                last.frame = Some(number);
+                Ok(())
+            }
             Ok(len) => Err(Error::damaged(
                 at,
                 format!("a zstd frame has {len} bytes, but the seek table says {}", end - start),

@@ -9,7 +9,7 @@ use prost::Message;
 use rkyv::rancor::Error as RkyvError;
 
 use crate::Outcome;
-use crate::measure::{at_most, peak_memory, race, time};
+use crate::measure::{at_most, huge_page_copy, peak_memory, race, time};
 
 mod old {
     include!(concat!(env!("OUT_DIR"), "/old/dna.rs"));
@@ -59,10 +59,11 @@ pub fn run() -> Outcome {
     let theirs: Vec<_> = ours.iter().map(convert).collect();
     let messages = peers::Messages { records: theirs.iter().map(Into::into).collect() };
 
-    let [copy, save, ..] = race(
+    let [_, copy, save, ..] = race(
         "Save 1,000,000 records of 64 bytes to memory",
         ROUNDS,
         [
+            ("a copy into huge pages", &mut || huge_page_copy(plain)),
             ("a copy into fresh memory", &mut || time(|| black_box(plain).to_vec())),
             ("dna-runtime, with checksums", &mut || time(|| doc.to_bytes().unwrap())),
             ("savefile", &mut || time(|| savefile::save_to_mem(0, &theirs).unwrap())),
@@ -70,15 +71,16 @@ pub fn run() -> Outcome {
             ("prost", &mut || time(|| messages.encode_to_vec())),
         ],
     );
-    at_most("save over a copy", save / copy, 1.3);
+    at_most("save over a copy", save / copy, 0.45);
 
     let (bytes, savefile, prost) =
         (doc.to_bytes()?, savefile::save_to_mem(0, &theirs)?, messages.encode_to_vec());
     let rkyv = rkyv::to_bytes::<RkyvError>(&theirs)?;
-    let [copy, load, ..] = race(
+    let [_, copy, load, ..] = race(
         "Load them from memory, into memory of their own",
         ROUNDS,
         [
+            ("a copy into huge pages", &mut || huge_page_copy(plain)),
             ("a copy into fresh memory", &mut || time(|| black_box(plain).to_vec())),
             ("dna-runtime, with checksums", &mut || time(|| load::<old::Record>(&bytes, old::schema()))),
             ("savefile", &mut || time(|| savefile::load_from_mem::<Vec<peers::Old>>(&savefile, 0).unwrap())),
@@ -86,7 +88,7 @@ pub fn run() -> Outcome {
             ("prost", &mut || time(|| peers::Messages::decode(&prost[..]).unwrap())),
         ],
     );
-    at_most("load over a copy", load / copy, 1.3);
+    at_most("load over a copy", load / copy, 0.45);
 
     let [theirs, ours] = race(
         "Load them with one member widened, one removed and one added",
@@ -107,7 +109,8 @@ pub fn run() -> Outcome {
         [("10 records", &mut || view(&few)), ("1,000,000 records", &mut || view(&bytes))],
     );
     at_most("many records over few", many / few, 1.5);
-    linked()
+    linked()?;
+    undo()
 }
 
 fn load<T: dna_runtime::Element>(bytes: &[u8], schema: dna_runtime::Schema) -> Document {
@@ -155,5 +158,31 @@ fn linked() -> Outcome {
     at_most("time for ten times the blocks", many / few, 12.0);
     let (few, many) = (peak_memory(&small)?, peak_memory(&large)?);
     at_most(&format!("memory for ten times the blocks ({:.0} MB)", many / 1e6), many / few, 12.0);
+    Ok(())
+}
+
+fn undo() -> Outcome {
+    let mut doc = Document::new(old::schema());
+    let node = |value| old::Node { next: Ptr::NULL, prev: Ptr::NULL, value };
+    let nodes: Vec<_> = (0..RECORDS as u64).map(|value| doc.alloc(node(value))).collect();
+    doc.set_root(nodes[0]);
+    let doc = std::cell::RefCell::new(doc);
+    let mut edited = nodes.iter().step_by(7_919).cycle();
+    let [save, undo] = race(
+        "Undo among 1,000,000 blocks",
+        ROUNDS,
+        [
+            ("a save to memory", &mut || time(|| doc.borrow().to_bytes().unwrap())),
+            ("a checkpoint, one edit and a restore", &mut || {
+                let (doc, &node) = (&mut *doc.borrow_mut(), edited.next().unwrap());
+                time(|| {
+                    let before = doc.checkpoint();
+                    doc.get_mut(node).unwrap().value += 1;
+                    doc.restore(&before).unwrap();
+                })
+            }),
+        ],
+    );
+    at_most("undo over a save", undo / save, 0.01);
     Ok(())
 }
