@@ -8,6 +8,7 @@ use super::target::{Length, Want, empty_block};
 use super::{Document, Target, Type};
 use crate::error::{Result, error};
 use crate::member::{Element, Ptr};
+use crate::sdna::StructId;
 use crate::store::{Store, View, ViewKey};
 use crate::value::source::{Content, Entry, Source};
 
@@ -110,19 +111,39 @@ impl Document {
     }
 
     /// The block from the wanted value on.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn bytes(&self, handle: usize, want: Want) -> Result<&[u8]> {
+        match self.store.unviewed_by_handle(handle) {
+            Some((entry, bytes)) if self.serves(entry, bytes, want) => Ok(bytes),
+            _ => self.bytes_by_position(handle, want),
+        }
+    }
+
+    #[inline(never)]
+    fn bytes_by_position(&self, handle: usize, want: Want) -> Result<&[u8]> {
         self.bytes_at(self.position(handle)?, want)
+    }
+
+    /// The program's struct and the bytes of a block that needs no converting.
+    #[inline(always)]
+    pub(crate) fn plain_struct(&self, handle: usize) -> Option<(StructId, &[u8])> {
+        let (entry, bytes) = self.store.unviewed_by_handle(handle)?;
+        let Content::Struct(id) = entry.content else { return None };
+        self.pairs
+            .direct(id)
+            .filter(|&id| self.serves(entry, bytes, Type::Struct(id).one()))
+            .map(|id| (id, bytes))
+    }
+
+    #[inline(always)]
+    fn serves(&self, entry: &Entry, bytes: &[u8], want: Want) -> bool {
+        self.is_direct(entry, want) && bytes.as_ptr().addr() & (want.align - 1) == 0
     }
 
     #[inline(always)]
     pub(crate) fn bytes_at(&self, position: usize, want: Want) -> Result<&[u8]> {
         match self.store.unviewed(position) {
-            Some((entry, bytes))
-                if self.is_direct(entry, want) && bytes.as_ptr().addr() & (want.align - 1) == 0 =>
-            {
-                Ok(bytes)
-            }
+            Some((entry, bytes)) if self.serves(entry, bytes, want) => Ok(bytes),
             _ => self.bytes_by_route(position, want),
         }
     }

@@ -26,7 +26,7 @@ pub struct List<'a, T> {
 impl<T> Iterator for List<'_, T> {
     type Item = Result<Ptr<T>>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         let node = Some(std::mem::take(&mut self.next)).filter(|&node| node != 0)?;
         if self.check.has_looped(node) {
@@ -82,7 +82,7 @@ impl Document {
 
     #[inline(always)]
     fn links(&self, node: usize) -> Result<Pair> {
-        pair(self.bytes_at(self.position(node)?, LINK)?)
+        pair(self.bytes(node, LINK)?)
     }
 }
 

@@ -79,16 +79,13 @@ impl Registry {
         handle: usize,
         declared: Option<&'static Struct>,
     ) -> Result<Cursor<'a>> {
-        let position = doc.position(handle)?;
-        let owner = match (doc.own_struct(position), declared) {
-            (Some(id), Some(declared)) if declared.0.dna_index == id.0 => declared,
-            (own, _) => match own.filter(|_| declared.is_none()).and_then(|id| self.with_index(id)) {
-                Some(owner) => owner,
-                None => self.derived(doc, handle, own, declared)?,
-            },
-        };
+        let plain = doc.plain_struct(handle).and_then(|(id, bytes)| match declared {
+            Some(declared) => (declared.0.dna_index == id.0).then_some((declared, bytes)),
+            None => self.with_index(id).map(|owner| (owner, bytes)),
+        });
+        let (owner, bytes) = plain.map_or_else(|| self.derived(doc, handle, declared), Ok)?;
         let (want, element) = (owner.ty().one(), Element::NONE);
-        let bytes = doc.bytes_at(position, want)?.get(..owner.0.size).ok_or_else(super::resolved::gone)?;
+        let bytes = bytes.get(..owner.0.size).ok_or_else(super::resolved::gone)?;
         Ok(Cursor {
             doc,
             bytes,
@@ -102,20 +99,20 @@ impl Registry {
     }
 
     #[inline(never)]
-    fn derived(
+    fn derived<'a>(
         &self,
-        doc: &Document,
+        doc: &'a Document,
         handle: usize,
-        own: Option<StructId>,
         declared: Option<&'static Struct>,
-    ) -> Result<&'static Struct> {
+    ) -> Result<(&'static Struct, &'a [u8])> {
+        let own = doc.own_struct(doc.position(handle)?);
         declared.map(|declared| doc.bytes(handle, declared.ty().one())).transpose()?;
         let derived =
             own.and_then(|id| doc.schema().get(id).bases().find_map(|base| self.with_index(base.id())));
-        derived.or(declared).map_or_else(
-            || Err(error!(Path, "`{}` has no RNA", doc.type_of(Ptr::<()>::from_handle(handle))?)),
-            Ok,
-        )
+        let Some(owner) = derived.or(declared) else {
+            return Err(error!(Path, "`{}` has no RNA", doc.type_of(Ptr::<()>::from_handle(handle))?));
+        };
+        Ok((owner, doc.bytes(handle, owner.ty().one())?))
     }
 }
 

@@ -90,6 +90,11 @@ impl Resolved {
 
     #[inline(always)]
     pub(super) fn bytes<'a>(&self, doc: &'a Document) -> Result<&'a [u8]> {
+        if self.element.size == 0 {
+            self.registry.require_schema(doc)?;
+            let range = self.offset..self.offset + self.owner.0.size;
+            return doc.bytes(self.handle, self.want)?.get(range).ok_or_else(gone);
+        }
         let (position, range) = self.locate(doc)?;
         doc.bytes_at(position, self.want)?.get(range).ok_or_else(gone)
     }

@@ -5,6 +5,7 @@ use std::fmt;
 use super::glue::{FunctionDef, PropertyDef, RegistryDef, StructDef};
 use crate::error::{Result, error};
 use crate::nearest::did_you_mean;
+use crate::sdna::names::is_same;
 use crate::value::Value;
 
 /// Every RNA struct of one generated module.
@@ -144,7 +145,7 @@ impl Struct {
     /// The property with this name, or an error that offers the nearest names.
     #[inline]
     pub fn property(&self, name: &str) -> Result<&'static Property> {
-        let found = self.properties().iter().find(|property| property.name() == name);
+        let found = self.properties().iter().find(|property| is_same(property.name(), name));
         found.ok_or_else(|| self.lacks("property", name, &mut self.properties().iter().map(Property::name)))
     }
 

@@ -118,8 +118,10 @@ impl<'a> Struct<'a> {
     /// The first member with this current name, or else with this stored name. It may be a bit-field or a union's arm.
     pub fn find_member(self, name: &str) -> Option<Member<'a>> {
         let all = || self.members().chain(self.parts());
-        let current =
-            (!self.sdna.notes.members.is_empty()).then(|| all().find(|member| member.name() == name));
+        let is_called = |member: &Member<'_>| {
+            member.note().name.as_deref().map_or_else(|| member.is_stored_as(name), |current| current == name)
+        };
+        let current = (!self.sdna.notes.members.is_empty()).then(|| all().find(is_called));
         current.flatten().or_else(|| all().find(|member| member.is_stored_as(name)))
     }
 
@@ -176,7 +178,7 @@ impl<'a> Member<'a> {
 
     #[inline]
     fn is_stored_as(self, name: &str) -> bool {
-        self.parsed().name.len() == name.len() && self.stored_name() == name
+        self.parsed().name.len() == name.len() && super::names::is_same(self.stored_name(), name)
     }
 
     /// What only some members have a note on.

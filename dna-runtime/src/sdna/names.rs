@@ -26,6 +26,23 @@ pub(crate) fn hash(state: u64, bytes: &[u8]) -> u64 {
     mix(hash, tail.iter().fold(1, |word, &byte| word << 8 | u64::from(byte)))
 }
 
+/// `a == b`. Names are mostly too short to be worth a call to `memcmp`.
+#[inline(always)]
+pub(crate) fn is_same(a: &str, b: &str) -> bool {
+    #[inline(always)]
+    fn ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()
+    }
+    let (a, b) = (a.as_bytes(), b.as_bytes());
+    match a.len() {
+        len if len != b.len() => false,
+        2..4 => ends::<2>(a, b),
+        4..8 => ends::<4>(a, b),
+        8..=16 => ends::<8>(a, b),
+        _ => a == b,
+    }
+}
+
 pub(crate) const HASH_START: u64 = 0xcbf2_9ce4_8422_2325;
 
 impl NameTable {

@@ -143,7 +143,7 @@ impl<'a> Store<'a> {
     }
 
     /// The position of a handle, even if its block is freed.
-    #[inline]
+    #[inline(always)]
     fn find(&self, handle: u64) -> Option<usize> {
         // Until freed blocks are cleared away, a handle is its position plus one.
         let guess = usize::try_from(handle).ok()?.wrapping_sub(1);
@@ -153,6 +153,7 @@ impl<'a> Store<'a> {
         }
     }
 
+    #[inline(never)]
     fn search(&self, handle: u64) -> Option<usize> {
         let (mut low, mut high) = (0, if self.is_foreign() { 0 } else { self.blocks.len() });
         while low < high {
@@ -166,7 +167,7 @@ impl<'a> Store<'a> {
         None
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn position(&self, handle: usize) -> Result<usize> {
         match self.find(handle as u64) {
             Some(position) if !self.blocks[position].entry.is_freed() => Ok(position),

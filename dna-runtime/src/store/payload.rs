@@ -61,14 +61,20 @@ impl Store<'_> {
         (PAGE_BYTES / element).max(1) * element
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn resident<'s>(&'s self, block: &'s Block) -> Option<&'s [u8]> {
         match block.data.as_deref() {
             Some(Data::Owned(bytes, _)) => Some(bytes.bytes()),
-            None if !self.is_outdated(&block.entry) => {
-                self.image.at_hand(block.entry.offset..block.entry.offset + block.entry.len)
-            }
+            None => self.in_image(&block.entry),
             _ => None,
+        }
+    }
+
+    fn in_image(&self, entry: &Entry) -> Option<&[u8]> {
+        if self.is_outdated(entry) {
+            None
+        } else {
+            self.image.at_hand(entry.offset..entry.offset + entry.len)
         }
     }
 
@@ -160,20 +166,25 @@ impl Store<'_> {
         Ok(bytes.bytes_mut())
     }
 
-    #[inline]
+    #[inline(always)]
     fn owned(&mut self, position: usize) -> Result<(&mut Aligned, &mut Option<Box<Ids>>)> {
         if !matches!(self.blocks[position].data.as_deref(), Some(Data::Owned(..))) {
-            self.blocks[position].data = Some(Data::owned(self.copy_of(position, 1)?));
+            self.take_copy(position)?;
         }
         self.is_edited = true;
         let block = &mut self.blocks[position];
         if block.view.get().is_some() {
             block.view = OnceLock::new();
         }
-        match block.data.as_mut().map(Arc::make_mut) {
+        match block.data.as_mut().map(super::table::own) {
             Some(Data::Owned(bytes, ids)) => Ok((bytes, ids)),
             _ => Err(error!(Pointer, "the block has no bytes")),
         }
+    }
+
+    #[cold]
+    fn take_copy(&mut self, position: usize) -> Result<()> {
+        self.copy_of(position, 1).map(|copy| self.blocks[position].data = Some(Data::owned(copy)))
     }
 
     /// Overwrites part of a block. Of a large block on the disk, only the pages that this touches are copied.

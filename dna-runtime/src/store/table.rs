@@ -33,14 +33,14 @@ impl<T: Clone> Table<T> {
 
     #[inline]
     pub fn push(&mut self, item: T) -> Result<()> {
-        let chunks = Arc::make_mut(&mut self.chunks);
+        let chunks = own(&mut self.chunks);
         if self.len.is_multiple_of(CHUNK) {
             let mut chunk = Vec::new();
             reserve(&mut chunk, if self.len == 0 { 1 } else { CHUNK })?;
             reserve(chunks, 1)?;
             chunks.push(Arc::new(chunk));
         }
-        Arc::make_mut(&mut chunks[self.len / CHUNK]).push(item);
+        own(&mut chunks[self.len / CHUNK]).push(item);
         self.len += 1;
         Ok(())
     }
@@ -60,8 +60,21 @@ impl<T> std::ops::Index<usize> for Table<T> {
 }
 
 impl<T: Clone> std::ops::IndexMut<usize> for Table<T> {
-    #[inline]
+    #[inline(always)]
     fn index_mut(&mut self, index: usize) -> &mut T {
-        &mut Arc::make_mut(&mut Arc::make_mut(&mut self.chunks)[index / CHUNK])[index % CHUNK]
+        &mut own(&mut own(&mut self.chunks)[index / CHUNK])[index % CHUNK]
     }
+}
+
+/// As `Arc::make_mut`, which is too large to be inlined.
+#[inline(always)]
+pub(super) fn own<T: Clone>(shared: &mut Arc<T>) -> &mut T {
+    #[cold]
+    fn copy<T: Clone>(shared: &mut Arc<T>) {
+        Arc::make_mut(shared);
+    }
+    if !shared.is_unique() {
+        copy(shared);
+    }
+    Arc::get_mut(shared).unwrap_or_else(|| unreachable!("nobody else has a fresh copy"))
 }

@@ -61,6 +61,15 @@ impl Store<'_> {
         if block.view.get().is_some() { None } else { Some((&block.entry, self.resident(block)?)) }
     }
 
+    /// As `unviewed`, with one look at the table, for a block whose handle is still its position plus one.
+    #[inline(always)]
+    pub fn unviewed_by_handle(&self, handle: usize) -> Option<(&Entry, &[u8])> {
+        let block = self.blocks.get(handle.wrapping_sub(1))?;
+        let is_plain =
+            block.entry.address == handle as u64 && !self.is_foreign() && block.view.get().is_none();
+        if is_plain { Some((&block.entry, self.resident(block)?)) } else { None }
+    }
+
     /// The view with this key, made now if it is not there.
     pub fn view(&self, position: usize, key: ViewKey, make: &dyn Fn() -> Result<Aligned>) -> Result<&View> {
         let mut slot = &self.blocks[position].view;

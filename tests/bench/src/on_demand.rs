@@ -10,6 +10,7 @@ use crate::measure::{at_most, peak_memory, process, race};
 
 const MB: f64 = 1e6;
 const LOCATIONS: &str = "Object[*].loc";
+const EVERY_COORDINATE: &str = r#"Mesh[0].vdata.layers["position"].data[*]={"x": 1, "y": 2, "z": 3}"#;
 
 pub fn run() -> Outcome {
     let folder = tempfile::tempdir()?;
@@ -37,8 +38,6 @@ pub fn run() -> Outcome {
             [("dd", &mut || process(&mut dd)), ("get", &mut || process(&mut get))],
         );
         at_most("get over dd", get / dd, 2.0);
-        let mut set = makesdna("set", &path, &["Mesh[0].mvert[*].co[*]=1.5", "-o"])?;
-        at_most("MB to set every coordinate of its mesh", peak_memory(set.arg(&out))? / MB, 64.0);
     }
     Ok(())
 }
@@ -95,5 +94,7 @@ fn set_one(path: &OsStr, out: &Path) -> Outcome {
     );
     at_most("set over cp and sync", time / copy, 1.5);
     at_most("peak MB", peak_memory(&set)? / MB, 128.0);
+    let mut set = makesdna("set", path, &[EVERY_COORDINATE, "-o"])?;
+    at_most("peak MB to set every coordinate of one mesh", peak_memory(set.arg(out))? / MB, 64.0);
     Ok(())
 }

@@ -57,7 +57,9 @@ impl Write for HeldBack<'_> {
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
-    let (file, mut out) = (args.options.open(&args.file)?, HeldBack { out, held: Vec::new() });
+    // The process ends next, which frees the index faster.
+    let file = std::mem::ManuallyDrop::new(args.options.open(&args.file)?);
+    let mut out = HeldBack { out, held: Vec::new() };
     let mut json =
         args.read_as.into_iter().fold(printer(&file, &mut out), |json, primitive| json.read_as(primitive));
     json.selection(file.select(&args.path)?)?;

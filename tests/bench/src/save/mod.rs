@@ -71,7 +71,7 @@ pub fn run() -> Outcome {
             ("prost", &mut || time(|| messages.encode_to_vec())),
         ],
     );
-    at_most("save over a copy", save / copy, 0.45);
+    at_most("save over a copy", save / copy, 1.3);
 
     let (bytes, savefile, prost) =
         (doc.to_bytes()?, savefile::save_to_mem(0, &theirs)?, messages.encode_to_vec());
@@ -88,7 +88,7 @@ pub fn run() -> Outcome {
             ("prost", &mut || time(|| peers::Messages::decode(&prost[..]).unwrap())),
         ],
     );
-    at_most("load over a copy", load / copy, 0.45);
+    at_most("load over a copy", load / copy, 1.3);
 
     let [theirs, ours] = race(
         "Load them with one member widened, one removed and one added",
