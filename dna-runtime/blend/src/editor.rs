@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use dna_runtime::file::Format;
+use dna_runtime::value::Kind;
 use dna_runtime::{File, Result, Value};
 
 use crate::edit::Edit;
-use crate::{counts, ids, properties, render, texts};
+use crate::{counts, ids, links, properties, render, texts};
 
 /// Edits a file by path. [`Editor::finish`] then brings up to date what follows from the edits, and refuses what
 /// Blender would call corrupt. A file that is not a .blend has no such rules.
@@ -44,9 +45,15 @@ impl Editor {
         &self.file
     }
 
-    /// As [`File::set`].
+    /// As [`File::set`]. A custom property also takes a plain value of its type.
     pub fn set(&mut self, path: &str, value: impl Into<Value>) -> Result<usize> {
         let value = value.into();
+        if self.file.format() != Format::Blend {
+            return self.file.set(path, value);
+        }
+        properties::check_path(&self.file, path)?;
+        let (path, value) = properties::redirect(&self.file, path, value)?;
+        let path = &path;
         let is_text = value.as_str().is_some();
         let count = self.file.set(path, value)?;
         if is_text {
@@ -58,7 +65,16 @@ impl Editor {
 
     /// As [`File::push`].
     pub fn push(&mut self, path: &str, value: impl Into<Value>) -> Result<()> {
-        self.file.push(path, value)
+        if self.file.format() != Format::Blend {
+            return self.file.push(path, value);
+        }
+        properties::check_path(&self.file, path)?;
+        if self.file.get(path)?.kind() != Kind::List {
+            return self.file.push(path, value);
+        }
+        let mut file = self.file.clone();
+        file.push(path, value)?;
+        links::check_last_node(file.get(path)?).map(|()| self.file = file)
     }
 
     /// As [`File::remove`].
@@ -82,6 +98,7 @@ impl Editor {
         };
         let blocks = edit.blocks();
         ids::check(&mut edit, &blocks)?;
+        links::check(&mut edit, &blocks)?;
         render::follow_scenes(&mut edit)?;
         for &block in &blocks {
             properties::follow_values(&mut edit, block)?;

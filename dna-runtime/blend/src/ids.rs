@@ -55,7 +55,7 @@ pub(crate) fn check(edit: &mut Edit<'_>, blocks: &[Block<'_>]) -> Result<()> {
     }
     for gone in edit.before.blocks().filter(|block| is_id(block) && edit.after.block(block.index()).is_none())
     {
-        edit.notices.push(format!("{} is gone, and every pointer to it is null", describe(gone)));
+        edit.notices.push(format!("{} was removed, and every pointer to it is null", describe(gone)));
     }
     if renamed.is_empty() { Ok(()) } else { check_unique(edit, &renamed) }
 }

@@ -14,6 +14,7 @@ mod counts;
 mod edit;
 mod editor;
 mod ids;
+mod links;
 mod properties;
 mod render;
 mod texts;

@@ -3,25 +3,91 @@
 use std::collections::HashSet;
 
 use dna_runtime::file::Block;
-use dna_runtime::{Result, ValueRef};
+use dna_runtime::sdna::Primitive;
+use dna_runtime::{Endian, Error, ErrorKind, File, Result, Value, ValueRef};
 
 use crate::edit::{Edit, behind, int, refusal};
 
 const STRING: i128 = 0;
+const INT: i128 = 1;
+const FLOAT: i128 = 2;
 const ARRAY: i128 = 5;
 const GROUP: i128 = 6;
+const DOUBLE: i128 = 8;
 const LIST: i128 = 9;
+const BOOL: i128 = 10;
 /// The `subtype` of a string that is bytes, and has no NUL.
 const BYTES: i128 = 1;
 
-/// The size of an array's element, by its `subtype`.
-fn element_size(subtype: i128, pointer_len: usize) -> usize {
-    match subtype {
-        8 => 8,
-        10 => 1,
-        GROUP => pointer_len,
-        _ => 4,
+/// What the raw block of a string or an array holds. `None` for pointers, and for a property without such a block.
+fn element(property: ValueRef<'_>) -> Option<Primitive> {
+    match (int(property, "type")?, int(property, "subtype")?) {
+        (STRING, _) => Some(Primitive::Char),
+        (ARRAY, INT) => Some(Primitive::I32),
+        (ARRAY, FLOAT) => Some(Primitive::F32),
+        (ARRAY, DOUBLE) => Some(Primitive::F64),
+        (ARRAY, BOOL) => Some(Primitive::I8),
+        _ => None,
     }
+}
+
+fn selected<'a>(file: &'a File, path: &str) -> Vec<ValueRef<'a>> {
+    let all = file.select(path).and_then(|all| all.into_vec()).unwrap_or_default().into_iter();
+    let is_property = |value: &ValueRef<'_>| value.struct_type().is_some_and(|ty| ty.name() == "IDProperty");
+    all.filter(|value| value.kind() == dna_runtime::value::Kind::Struct && is_property(value)).collect()
+}
+
+fn wrong_type(property: ValueRef<'_>, cause: impl std::fmt::Display) -> Error {
+    Error::new(ErrorKind::Value, format!("the property {:?} {cause}", property.name().unwrap_or_default()))
+}
+
+/// Refuses a path that would write the bytes of a property as another type than it has.
+pub(crate) fn check_path(file: &File, path: &str) -> Result<()> {
+    let Some((owner, inside)) = path.rsplit_once(".data.") else { return Ok(()) };
+    let named = inside.strip_prefix("pointer.").and_then(|rest| rest.split('[').next());
+    let named = named.and_then(|name| Primitive::from_name(name).or(Primitive::from_rust_name(name)));
+    for property in selected(file, owner) {
+        let is_wrong = match (named, element(property)) {
+            (Some(named), Some(own)) => (named.size(), named.is_float()) != (own.size(), own.is_float()),
+            _ => inside.starts_with("val") && matches!(int(property, "type"), Some(FLOAT | DOUBLE)),
+        };
+        if is_wrong {
+            return Err(wrong_type(
+                property,
+                format!("does not keep its value as `{inside}`: assign to `{owner}` itself"),
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// For a plain value that is given to a whole property: where and how the property's type keeps it.
+pub(crate) fn redirect(file: &File, path: &str, value: Value) -> Result<(String, Value)> {
+    let properties = if matches!(value, Value::Struct(_)) { Vec::new() } else { selected(file, path) };
+    let Some(&property) = properties.first() else { return Ok((path.into(), value)) };
+    let kind = |property: &ValueRef<'_>| (int(*property, "type"), element(*property));
+    if properties.iter().any(|other| kind(other) != kind(&property)) {
+        return Err(wrong_type(property, "has another type than others that the path selects"));
+    }
+    let half = |bits: u64| Value::from(bits as u32 as i32);
+    let (member, value) = match (kind(&property), value.as_f64(), value) {
+        ((Some(STRING), _), _, text @ Value::Text(_)) => ("pointer.char".into(), text),
+        ((Some(ARRAY), Some(own)), _, list @ Value::List(_)) => (format!("pointer.{}", own.name()), list),
+        ((Some(INT), _), _, value @ Value::Int(_)) | ((Some(INT | BOOL), _), _, value @ Value::Bool(_)) => {
+            ("val".into(), value)
+        }
+        ((Some(FLOAT), _), Some(number), _) => ("val".into(), half((number as f32).to_bits().into())),
+        ((Some(DOUBLE), _), Some(number), _) => {
+            let shift = if file.schema().endian() == Endian::Big { 32 } else { 0 };
+            let bits = number.to_bits().rotate_left(shift);
+            return Ok((
+                format!("{path}.data"),
+                Value::members([("val", half(bits)), ("val2", half(bits >> 32))]),
+            ));
+        }
+        (.., value) => return Err(wrong_type(property, format!("is of another type than {value}"))),
+    };
+    Ok((format!("{path}.data.{member}"), value))
 }
 
 pub(crate) fn follow_values(edit: &mut Edit<'_>, block: Block<'_>) -> Result<()> {
@@ -72,6 +138,9 @@ fn length(
     }
     let data = behind(property, "data.pointer")?.filter(|_| [STRING, ARRAY, LIST].contains(&ty));
     let Some((data, index)) = data.and_then(|data| Some((data, data.block_index()?))) else {
+        if ty == STRING && !is_same {
+            return Err(refusal(block, "a string without a text crashes Blender: give it an empty one"));
+        }
         return Ok((!is_same && [STRING, ARRAY, LIST].contains(&ty)).then_some(0));
     };
     edit.counted.insert(index);
@@ -85,7 +154,7 @@ fn length(
             let len = data.try_bytes()?.iter().position(|&byte| byte == 0).map(|end| end + 1);
             return len.map(Some).ok_or_else(|| refusal(block, "its text has no NUL"));
         }
-        (ARRAY, _) => element_size(subtype, edit.after.schema().pointer_len()),
+        (ARRAY, _) => element(property).map_or(edit.after.schema().pointer_len(), Primitive::size),
         _ => property.size(),
     };
     // An old raw block may be up to 3 bytes longer than its array.

@@ -1,7 +1,7 @@
-//! The lines of a `Text`.
+//! The lines of a `Text`, and the body of a text object.
 
 use dna_runtime::file::Block;
-use dna_runtime::{Result, Value};
+use dna_runtime::{Result, Value, ValueRef};
 
 use crate::edit::{Edit, behind, int, refusal};
 
@@ -9,6 +9,7 @@ pub(crate) fn follow_lines(edit: &mut Edit<'_>, block: Block<'_>) -> Result<()> 
     match block.type_name() {
         "TextLine" => follow_line(edit, block),
         "Text" => follow_cursor(edit, block),
+        "Curve" => follow_body(edit, block),
         _ => Ok(()),
     }
 }
@@ -47,5 +48,31 @@ fn follow_cursor(edit: &mut Edit<'_>, block: Block<'_>) -> Result<()> {
             edit.fix(block, column, len.unwrap_or(0) as u64);
         }
     }
+    Ok(())
+}
+
+/// The body has a length in bytes, one in characters, and a style for each character and for the end.
+fn follow_body(edit: &mut Edit<'_>, block: Block<'_>) -> Result<()> {
+    let curve = block.value()?;
+    let Some(body) = behind(curve, "str")?.filter(|&body| edit.is_changed(body)) else { return Ok(()) };
+    let text = body.as_text()?;
+    let letters = text.chars().count();
+    // Before there were two lengths, a character was a byte.
+    let letters = if int(curve, "len_wchar").is_some() { letters } else { text.len() };
+    for (member, most) in [("len", text.len()), ("len_wchar", letters)] {
+        int(curve, member).into_iter().for_each(|_| edit.fix(block, member, most as u64));
+    }
+    for member in ["pos", "selstart", "selend"] {
+        int(curve, member).into_iter().for_each(|at| edit.fix(block, member, at.min(letters as i128)));
+    }
+    let Some(styles) = behind(curve, "strinfo")? else { return Ok(()) };
+    let copy = |style: ValueRef<'_>| {
+        Value::members(
+            style.members().filter_map(|(member, value)| Some((member.name(), value.as_f64().ok()?.into()))),
+        )
+    };
+    let mut styles = styles.elements()?.map(|style| style.map(copy)).collect::<Result<Vec<_>>>()?;
+    styles.resize(letters + 1, styles.first().cloned().unwrap_or(Value::members([])));
+    edit.fix(block, "strinfo", styles);
     Ok(())
 }

@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use std::collections::{HashMap, VecDeque};
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut, Index, IndexMut, Range};
+use std::sync::PoisonError;
 use std::vec::Vec;
 
 use triomphe::Arc;
@@ -15,8 +16,9 @@ use super::{Document, Type, Want};
 use crate::edit::Original;
 use crate::error::{Result, error};
 use crate::member::{Element, Ptr};
-use crate::sdna::Schema;
-use crate::store::Shuffle;
+use crate::sdna::{Schema, Struct};
+use crate::store::{Shuffle, ViewKey};
+use crate::value::ValueRef;
 use crate::value::source::Source;
 
 /// An array being edited. It reads as a slice.
@@ -30,14 +32,18 @@ pub struct ArrayMut<'a, T> {
 
 /// A value together with the members that the program does not know. It reads as the value.
 ///
-/// The blocks that it points to are garbage while it is in no array.
+/// While it exists, [`Document::collect_garbage`] spares the blocks that it pointed to when it was taken.
 #[derive(Clone, Debug)]
 pub struct Record<T> {
     value: T,
     stored: Option<Box<[u8]>>,
     schema: Schema,
     document: u64,
+    _held: Held,
 }
+
+/// The handles of blocks that something outside the document points to.
+type Held = std::sync::Arc<[usize]>;
 
 /// The stored bytes of the records that were just removed, by their values. Adding such a value brings them back.
 #[derive(Default)]
@@ -101,7 +107,43 @@ impl Document {
             (self.read(pointer)?, std::vec![0; key.from.size(&self.store.schema) * T::WIDTH]);
         self.store.read_into(position, 0, &mut stored)?;
         let stored = matches!(key.ty, Some(Type::Struct(_))).then(|| stored.into());
-        Ok(Record { value, stored, schema: self.store.schema.clone(), document: self.id })
+        self.record_of(value, stored, position, key)
+    }
+
+    /// `stored` is from the block at `position`, which is read by `key`.
+    fn record_of<T: Element>(
+        &self,
+        value: T,
+        stored: Option<Box<[u8]>>,
+        position: usize,
+        key: ViewKey,
+    ) -> Result<Record<T>> {
+        let mut handles = Vec::new();
+        let mut collect = |ty: Option<Struct<'_>>, bytes: &[u8], handle: &dyn Fn(u64) -> Option<usize>| {
+            let Some(ty) = ty.filter(|ty| ty.has_pointers()) else { return Ok(()) };
+            bytes.chunks_exact(ty.size()).try_for_each(|bytes| {
+                ValueRef::new(ty, bytes)?.for_each_pointer(&mut |pointer| {
+                    handles.extend(pointer.address().and_then(handle));
+                    Ok(())
+                })
+            })
+        };
+        let store = &self.store;
+        let in_store = |address| Some(store.handle(store.resolve(address, position)?));
+        collect(key.from.struct_in(&store.schema), stored.as_deref().unwrap_or_default(), &in_store)?;
+        let (own, bytes) = (Type::of::<T>(&self.program)?, bytemuck::bytes_of(&value));
+        match own {
+            Type::Struct(id) => collect(Some(self.program.get(id)), bytes, &|handle| handle.try_into().ok())?,
+            Type::Pointer => handles
+                .extend(bytes.chunks_exact(size_of::<usize>()).map(bytemuck::pod_read_unaligned::<usize>)),
+            _ => {}
+        }
+        let (held, mut all) = (Held::from(handles), self.held.lock().unwrap_or_else(PoisonError::into_inner));
+        if all.len() == all.capacity() {
+            all.retain(|held| held.strong_count() > 0);
+        }
+        all.push(std::sync::Arc::downgrade(&held));
+        Ok(Record { value, stored, schema: store.schema.clone(), document: self.id, _held: held })
     }
 }
 
@@ -299,7 +341,9 @@ impl<T: Element> ArrayMut<'_, T> {
 
     /// Removes the element at `index`, and moves those after it up.
     pub fn remove(&mut self, index: usize) -> Result<T> {
-        let Record { value, stored, .. } = self.take(index)?;
+        self.raw.check(index, self.raw.len)?;
+        let (value, stored) = (self[index], self.raw.stored(index));
+        self.raw.remove(index..index + 1);
         if let Some(stored) = stored {
             let key = (self.raw.ty, bytemuck::bytes_of(&value).into());
             self.raw.doc.removed.0.get_or_insert_default().entry(key).or_default().push_back(stored);
@@ -310,8 +354,8 @@ impl<T: Element> ArrayMut<'_, T> {
     /// As [`ArrayMut::remove`], keeping the members that the program does not know for [`ArrayMut::put`].
     pub fn take(&mut self, index: usize) -> Result<Record<T>> {
         self.raw.check(index, self.raw.len)?;
-        let (schema, document) = (self.raw.doc.store.schema.clone(), self.raw.doc.id);
-        let record = Record { value: self[index], stored: self.raw.stored(index), schema, document };
+        let Opened { position, key, .. } = self.raw.opened;
+        let record = self.raw.doc.record_of(self[index], self.raw.stored(index), position, key)?;
         self.raw.remove(index..index + 1);
         Ok(record)
     }

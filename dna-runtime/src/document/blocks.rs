@@ -153,7 +153,13 @@ impl Document {
     /// It also follows the members that the program does not know. In a .blend, every ID stays, with the data that
     /// it leads to.
     pub fn collect_garbage(&mut self) -> Result<usize> {
-        self.store_mut()?.collect_garbage()
+        let held = self.held.get_mut().unwrap_or_else(std::sync::PoisonError::into_inner);
+        let held: Vec<_> = held
+            .iter()
+            .filter_map(|handles| handles.upgrade())
+            .flat_map(|handles| handles.to_vec())
+            .collect();
+        self.store_mut()?.collect_garbage(&held)
     }
 
     /// Every block of exactly this struct, in order. In a .blend, an ID that is embedded in another is left out.

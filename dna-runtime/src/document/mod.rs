@@ -77,6 +77,8 @@ pub struct Document {
     /// The handles above this were given out to the program.
     last_stored_handle: u64,
     removed: Removed,
+    /// What each [`Record`] points to.
+    held: Mutex<Vec<std::sync::Weak<[usize]>>>,
     /// Why an allocation, which cannot fail, gave a null pointer. The next save reports it.
     failed_allocation: Mutex<Option<Error>>,
     id: u64,
@@ -114,6 +116,7 @@ impl Document {
             file: Some(file),
             last_stored_handle: 0,
             removed: Removed::default(),
+            held: Mutex::default(),
             failed_allocation: Mutex::new(None),
             id: DOCUMENTS.fetch_add(1, Ordering::Relaxed),
         }

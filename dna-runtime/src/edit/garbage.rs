@@ -81,9 +81,9 @@ impl Store<'_> {
         self.compact().map(|()| garbage.len())
     }
 
-    /// Keeps what the root leads to, or in a foreign store any top-level block.
-    pub fn collect_garbage(&mut self) -> Result<usize> {
-        let starts = match self.root_position() {
+    /// Keeps what the root leads to, or in a foreign store any top-level block, and the handles in `held`.
+    pub fn collect_garbage(&mut self, held: &[usize]) -> Result<usize> {
+        let mut starts: Vec<_> = match self.root_position() {
             _ if self.is_foreign() => {
                 self.live().filter(|&position| self.entry(position).is_top_level()).collect()
             }
@@ -95,6 +95,7 @@ impl Store<'_> {
                 ));
             }
         };
+        starts.extend(held.iter().filter_map(|&handle| self.position(handle).ok()));
         self.keep_reached(starts)
     }
 }

@@ -223,6 +223,13 @@ fn set_adds_points_and_removes() {
         ],
         [json!("&12"), json!(null), json!([1.0, 2.0, "NaN"]), json!([1.0, "-Infinity", 4.0])]
     );
+    let (first, second) = ("Light[0].falloff[0]", "Light[0].falloff[1]");
+    let added = r#"Scene[0].objects+={"id": {"name": "OBLast"}, "light": "&Light[0]"}"#;
+    printed(
+        &folder,
+        &["set", "scene.sdna", added, "--remove", first, "--remove", second, "-o", "scene.sdna"],
+    );
+    assert_eq!(get("Scene[0].objects[\"Last\"].light.falloff"), json!([4.0]));
 }
 
 #[test]

@@ -88,6 +88,9 @@ impl Diff {
         for old in before.matched_members() {
             let successor =
                 after.members().find(|new| new.extra().replaces.iter().any(|name| name == old.stored_name()));
+            if let Some(new) = successor.or(after.find_matched(old.stored_name())) {
+                self.conversions(&path(new), old, new);
+            }
             if let Some(new) = successor {
                 let detail = format!("by {}", new.name());
                 self.push(
@@ -166,6 +169,15 @@ impl Diff {
             );
         } else if !offsets.is_sorted() {
             self.push(after.name(), ChangeKind::Reordered, "its members", Keeps("they are matched by name"));
+        }
+    }
+
+    /// A file from before `old` has only what that replaced, and `new` must still convert it.
+    fn conversions(&mut self, path: &str, old: Member<'_>, new: Member<'_>) {
+        for name in old.extra().replaces.iter().filter(|name| !new.extra().replaces.contains(name)) {
+            let effect = Loses("the values that older builds wrote there are no longer converted");
+            self.push(path, ChangeKind::Removed, format!("its conversion from `{name}`"), effect).hint =
+                Some(format!("add `replaces = \"{name}\", with = FUNCTION` after the others"));
         }
     }
 

@@ -143,3 +143,73 @@ fn blender_sees_exactly_what_we_added_resized_and_freed() -> Result<()> {
     }
     Ok(())
 }
+
+const BUILD_DELICATE: &str = "
+cube, data = bpy.data.objects['Cube'], bpy.data
+cube['double'], cube['doubles'], cube['ints'], cube['text'], cube['int'] = 1.5, [1.0, 2.0], [1, 2, 3], 'hi', 3
+cube.modifiers.new('First', 'SUBSURF'); cube.modifiers.new('Second', 'BEVEL')
+cube.shape_key_add(name='Basis'); cube.shape_key_add(name='Smile')
+data.objects['Light'].parent = cube
+sign = data.curves.new('Sign', 'FONT'); sign.body = 'abc'; sign.body_format[1].use_bold = True
+bpy.context.scene.collection.objects.link(data.objects.new('Sign', sign))
+bpy.ops.wm.save_as_mainfile(filepath=path)";
+
+const REPORT_DELICATE: &str = "
+bpy.ops.wm.open_mainfile(filepath=path)
+cube, sign = bpy.data.objects['Cube'], bpy.data.curves['Sign']
+print('SEEN', cube['double'], list(cube['doubles']), list(cube['ints']), cube['text'], cube['int'],
+    ascii(sign.body), [at for at, style in enumerate(sign.body_format) if style.use_bold])";
+
+#[test]
+#[ignore = "needs `blender`, and BPY_PYTHONS set to the Pythons that have `bpy`; CI runs it"]
+fn what_would_crash_blender_is_refused_and_plain_values_arrive() -> Result<()> {
+    let (folder, pythons) =
+        (tempfile::tempdir()?, std::env::var("BPY_PYTHONS").expect("BPY_PYTHONS is not set"));
+    let path = folder.path().join("a.blend");
+    let property = |name: &str| format!("Object[\"Cube\"].id.properties.data.group[{name:?}]");
+    for python in pythons.split_whitespace().map(Some).chain([None]) {
+        run(python, folder.path(), BUILD_DELICATE);
+        let file = File::open(&path)?;
+        let pointer = |path| file.get(path).unwrap().block_pointer().unwrap();
+        let refuses = |words: &str, edit: &dyn Fn(&mut Editor) -> Result<()>| {
+            let mut editor = Editor::new(file.clone());
+            let error = edit(&mut editor).and_then(|()| editor.finish()).unwrap_err().to_string();
+            assert!(error.contains(words), "{error}");
+        };
+        for (removed, words) in [
+            ("Material[\"Material\"].nodetree.nodes[\"Principled BSDF\"]", "`fromnode`"),
+            ("Key[0].block[0]", "`refkey`"),
+            ("Mesh[\"Cube\"]", "which would be null"),
+            ("Scene[0].view_layers[0]", "`view_layers.first`"),
+            ("Scene[0].master_collection", "`master_collection`"),
+        ] {
+            refuses(words, &|editor| editor.remove(removed));
+        }
+        for (path, value, words) in [
+            ("Object[\"Cube\"].parent".into(), pointer("Object[\"Light\"]").into(), "back to itself"),
+            ("Object[\"Cube\"].modifiers[0].modifier.name".into(), "Second".into(), "two modifiers"),
+            ("Curve[\"Sign\"].key".into(), pointer("Key[0]").into(), "shape keys of another"),
+            (property("doubles") + ".data.pointer.float", [5.0, 6.0].into(), "does not keep its value"),
+            (property("double") + ".data.val", 2.into(), "does not keep its value"),
+            (property("text") + ".data.pointer", Value::Null, "without a text"),
+            (property("int"), 2.5.into(), "another type"),
+        ] {
+            refuses(words, &|editor| editor.set(&path, Value::clone(&value)).map(drop));
+        }
+        let marker = Value::members([("$type", "TimeMarker".into())]);
+        refuses("a list of `ModifierData`", &|editor| {
+            editor.push("Object[\"Cube\"].modifiers", marker.clone())
+        });
+
+        let mut editor = Editor::new(file.clone());
+        let values = [2.25.into(), [5, 6, 7].into(), [4].into(), "longer".into(), Value::from(-8)];
+        for (name, value) in ["double", "doubles", "ints", "text", "int"].into_iter().zip(values) {
+            editor.set(&property(name), value)?;
+        }
+        editor.set("Curve[\"Sign\"].str", "a longer café")?;
+        editor.finish()?.file.save(&path)?;
+        let seen = run(python, folder.path(), REPORT_DELICATE);
+        assert!(seen.contains("SEEN 2.25 [5.0, 6.0, 7.0] [4] longer -8 'a longer caf\\xe9' [1]"), "{seen}");
+    }
+    Ok(())
+}

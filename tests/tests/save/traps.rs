@@ -69,6 +69,16 @@ fn an_old_builds_default_does_not_overwrite_what_a_new_one_wrote() -> Result<()>
 }
 
 #[test]
+fn a_replacement_of_a_replacement_must_convert_both() {
+    let schema = |members| header(members).load().unwrap().schema().clone();
+    let second = schema(r#"#[dna(replaces = "a", with = f)] b: u8"#);
+    let losses = |third| Diff::between(&second, &schema(third)).losses().count();
+    assert_eq!(losses(r#"#[dna(replaces = "b", with = g)] c: u8"#), 1);
+    assert_eq!(losses("b: u8"), 1);
+    assert_eq!(losses(r#"#[dna(replaces = "b", with = g, replaces = "a", with = h)] c: u8"#), 0);
+}
+
+#[test]
 fn a_replacement_that_cannot_work_is_an_error_in_the_header() {
     for (members, words) in [
         (r#"#[dna(replaces = "a")] b: u8"#, "nothing says how `a` is converted"),
@@ -94,6 +104,7 @@ fn a_record_keeps_its_unknown_members_in_another_array() -> Result<()> {
     doc.array_mut(shop.cellar)?.push(plain);
     let mut taken = doc.array_mut(shop.shelf)?.take(0)?;
     taken.id = 11;
+    assert_eq!(doc.collect_garbage()?, 0);
     let alone = doc.alloc_record(&taken)?;
     let record = doc.record(alone)?;
     doc.array_mut(shop.cellar)?.put(0, record)?;

@@ -25,7 +25,8 @@ pub struct Args {
     /// A value is a number, true or false, an enum item, text, or a JSON array or object
     #[arg(required_unless_present = "remove", value_name = "PATH=VALUE")]
     assignments: Vec<String>,
-    /// After the assignments, take this element out of its list or array, or free this block
+    /// After the assignments, take this element out of its list or array, or free this block. Positions are
+    /// those before any removal
     #[arg(long, value_name = "PATH")]
     remove: Vec<String>,
     /// The file to write; it may be the input
@@ -64,6 +65,33 @@ fn reference(file: &File, text: &str, target: ValueRef<'_>) -> Outcome<Option<Va
     }
 }
 
+/// The same for the members of a new struct. There, text that names no block stays text.
+fn resolve_members(file: &File, value: &mut Value) {
+    match value {
+        Value::Struct(members) => members.iter_mut().for_each(|member| resolve_members(file, &mut member.1)),
+        Value::Text(text) => {
+            let target = text.strip_prefix('&').and_then(|path| file.get(path).ok()?.follow().ok());
+            let pointer = target.filter(|target| target.offset() == 0).and_then(ValueRef::block_pointer);
+            pointer.into_iter().for_each(|pointer| *value = pointer.into());
+        }
+        _ => {}
+    }
+}
+
+/// Deeper paths and later positions come first, so that no removal moves what another one names.
+fn in_removal_order(paths: &[String]) -> Outcome<Vec<&str>> {
+    let mut paths: Vec<_> = paths.iter().map(|path| path.trim()).collect();
+    paths.sort_by_key(|&path| {
+        let (parent, last) = path.rsplit_once('[').filter(|_| path.ends_with(']')).unwrap_or((path, ""));
+        let position = last.trim_end_matches(']').parse::<usize>().ok();
+        std::cmp::Reverse((parent.matches('[').count(), position, path))
+    });
+    match paths.windows(2).find(|pair| pair[0] == pair[1]) {
+        Some(pair) => Err(Failure::input(format!("`{}` is removed twice", pair[0]))),
+        None => Ok(paths),
+    }
+}
+
 fn assign(editor: &mut Editor, assignment: &str) -> Outcome {
     let (path, text) =
         split(assignment).ok_or_else(|| Failure::input(format!("`{assignment}` is not PATH=VALUE")))?;
@@ -71,7 +99,10 @@ fn assign(editor: &mut Editor, assignment: &str) -> Outcome {
     let target =
         file.select(path)?.first()?.ok_or_else(|| Failure::input(format!("`{path}` selects nothing")))?;
     let parse = || if is_push { json::parse_element(text, target) } else { json::parse(text, target) };
-    let value = reference(file, text, target)?.unwrap_or_else(parse);
+    let mut value = reference(file, text, target)?.unwrap_or_else(parse);
+    if matches!(value, Value::Struct(_)) {
+        resolve_members(file, &mut value);
+    }
     Ok(if is_push { editor.push(path, value) } else { editor.set(path, value).map(drop) }?)
 }
 
@@ -84,7 +115,7 @@ pub fn run(args: &Args) -> Outcome {
     }
     let mut editor = Editor::new(file);
     args.assignments.iter().try_for_each(|assignment| assign(&mut editor, assignment))?;
-    args.remove.iter().try_for_each(|path| editor.remove(path))?;
+    in_removal_order(&args.remove)?.into_iter().try_for_each(|path| editor.remove(path))?;
     let edited = editor.finish()?;
     edited.file.save(&args.out)?;
     edited.notices.iter().for_each(print_note);
