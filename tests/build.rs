@@ -12,6 +12,8 @@ const SCHEMAS: &[(&str, &[&str])] = &[
     ("physics", &["headers/physics.rs"]),
     ("shop_old", &["headers/shop_old.rs"]),
     ("shop_new", &["headers/shop_new.rs"]),
+    ("stats_old", &["headers/stats_old.rs"]),
+    ("stats_new", &["headers/stats_new.rs"]),
     ("v1", &["examples/game/v1.rs"]),
     ("v2", &["examples/game/v2.rs"]),
     ("v3", &["examples/game/v3.rs"]),

@@ -73,6 +73,16 @@ impl Error {
         self
     }
 
+    /// The message without its offset.
+    #[cfg(feature = "derive")]
+    pub(crate) fn cause(&self) -> &str {
+        self.0
+            .message
+            .split_once(": ")
+            .filter(|_| self.0.offset.is_some())
+            .map_or(&self.0.message, |parts| parts.1)
+    }
+
     /// The broad cause.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind

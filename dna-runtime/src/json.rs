@@ -11,6 +11,7 @@ use std::io::{self, Write};
 use std::string::{String, ToString};
 use std::vec::Vec;
 
+use crate::depth::Depth;
 use crate::file::Block;
 use crate::sdna::Primitive;
 use crate::value::{Kind, Selection, Value, ValueRef};
@@ -28,6 +29,7 @@ pub struct Printer<'a> {
     read_as: Option<Primitive>,
     /// Text gets its raw bytes where it would not reproduce them, and each block stands once.
     is_complete: bool,
+    depth: Depth,
 }
 
 impl From<crate::Error> for io::Error {
@@ -45,7 +47,7 @@ fn utf8(bytes: &[u8]) -> (Cow<'_, str>, bool) {
 impl<'a> Printer<'a> {
     /// Prints to `out`, and takes text for UTF-8.
     pub fn new(out: &'a mut dyn Write) -> Self {
-        Self { out, decode: utf8, read_as: None, is_complete: false }
+        Self { out, decode: utf8, read_as: None, is_complete: false, depth: Depth::new() }
     }
 
     /// Takes text to be in another encoding.
@@ -63,7 +65,7 @@ impl<'a> Printer<'a> {
 
     /// What a path selects, with an array for each `[*]`. A pointer at its end is followed, and a list gives its nodes.
     pub fn selection(&mut self, selection: Selection<'_, '_>) -> io::Result<()> {
-        self.is_complete = false;
+        (self.is_complete, self.depth) = (false, Depth::new());
         match selection {
             Selection::One(value) => {
                 let value =
@@ -82,7 +84,7 @@ impl<'a> Printer<'a> {
 
     /// A block as an object, with `block`, `code`, `type`, `count`, and a `value` that hides no byte.
     pub fn block(&mut self, block: Block<'_>) -> io::Result<()> {
-        self.is_complete = true;
+        (self.is_complete, self.depth) = (true, Depth::new());
         write!(self.out, "{{\"block\": {}, ", block.index())?;
         if !block.code().is_empty() {
             write!(self.out, "\"code\": {}, ", serde_json::Value::from(block.code()))?;
@@ -105,22 +107,72 @@ impl<'a> Printer<'a> {
         Ok(serde_json::to_writer(&mut self.out, text)?)
     }
 
-    /// No pointer to a struct is followed, so this ends on any input.
+    /// A pointer to a struct is followed only where it owns that, so this ends on any input.
     fn value(&mut self, value: ValueRef<'_>) -> io::Result<()> {
         match value.kind() {
             Kind::Bool => self.raw(if value.as_int()? == 0 { "false" } else { "true" }),
             Kind::Int => match value.enum_item() {
                 Some(item) => self.string(item),
-                None => Ok(serde_json::to_writer(&mut self.out, &value.as_int()?)?),
+                None => match value.atom_text() {
+                    Some(digits) => self.raw(&digits),
+                    None => Ok(serde_json::to_writer(&mut self.out, &value.as_int()?)?),
+                },
             },
             Kind::Float => self.float(value.as_f64()?, value.primitive() == Some(Primitive::F32)),
+            Kind::Text if value.shaped().is_some() => self.string(&value.as_text()?),
             Kind::Text => self.text(value),
+            Kind::Struct if value.is_tuple() => self.array(value),
+            Kind::Variant => self.variant(value),
+            Kind::Map => self.map(value),
+            Kind::Pointer if value.shaped().is_some() => self.owned(value),
             Kind::Struct | Kind::List => self.object(value),
             Kind::Array => self.array(value),
             Kind::Pointer => self.pointer(value),
             Kind::Bytes => self.raw("{").and_then(|()| self.bytes(value)),
             Kind::Null => self.raw("null"),
         }
+    }
+
+    fn owned(&mut self, pointer: ValueRef<'_>) -> io::Result<()> {
+        match pointer.follow()? {
+            // These are not among the levels that a file is held to.
+            leaf if leaf.size() == 0 || leaf.primitive().is_some() => self.value(leaf),
+            value => {
+                self.depth.enter()?;
+                self.value(value).map(|()| self.depth.leave())
+            }
+        }
+    }
+
+    fn variant(&mut self, value: ValueRef<'_>) -> io::Result<()> {
+        let Some((name, fields)) = value.variant() else { return self.raw("null") };
+        if fields.kind() == Kind::Null {
+            return self.string(name);
+        }
+        self.raw("{")?;
+        self.string(name)?;
+        self.raw(": ")?;
+        self.value(fields)?;
+        self.raw("}")
+    }
+
+    /// An object, or else a list of pairs.
+    fn map(&mut self, value: ValueRef<'_>) -> io::Result<()> {
+        let is_object = value.has_plain_keys();
+        self.raw(if is_object { "{" } else { "[" })?;
+        for (index, (key, value)) in value.entries().enumerate() {
+            self.raw(if index == 0 { "" } else { ", " })?;
+            if is_object {
+                self.string(&key.key_text().unwrap_or_default())?;
+                self.raw(": ")?;
+                self.value(value)?;
+            } else {
+                self.raw("[").and_then(|()| self.value(key))?;
+                self.raw(", ").and_then(|()| self.value(value))?;
+                self.raw("]")?;
+            }
+        }
+        self.raw(if is_object { "}" } else { "]" })
     }
 
     fn float(&mut self, number: f64, is_single: bool) -> io::Result<()> {
@@ -246,7 +298,11 @@ fn convert(json: &serde_json::Value, has_numbers: bool) -> Value {
 ///
 /// For a text, `12` and `true` are text too. For a pointer to one, only `null` is not.
 pub fn parse(text: &str, target: ValueRef<'_>) -> Value {
-    let (is_text, is_pointer) = (target.holds_text(), target.kind() == Kind::Pointer);
+    let (is_text, is_pointer) = (target.holds_text(), target.takes_null());
+    // JSON would round a long one.
+    if !is_text && text.trim().trim_start_matches('-').parse::<u128>().is_ok() {
+        return text.trim().parse().map_or_else(|_| text.trim().into(), Value::Int);
+    }
     match serde_json::from_str::<serde_json::Value>(text) {
         Ok(json) if !is_text || json.is_string() || json.is_array() || (is_pointer && json.is_null()) => {
             convert(&json, !is_text && target.primitive().is_some())
@@ -258,6 +314,12 @@ pub fn parse(text: &str, target: ValueRef<'_>) -> Value {
 
 /// As [`parse`], for a new element of `collection`.
 pub fn parse_element(text: &str, collection: ValueRef<'_>) -> Value {
+    if collection.shaped().is_some() {
+        return match collection.takes_texts() {
+            true => serde_json::from_str(text).ok().map_or_else(|| text.into(), Value::Text),
+            false => serde_json::from_str(text).map_or_else(|_| word(text), |json| convert(&json, false)),
+        };
+    }
     let first = collection.index(0).ok().filter(|first| first.kind() != Kind::Null);
     match first {
         Some(first) => parse(text, first),

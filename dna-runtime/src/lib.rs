@@ -8,6 +8,9 @@
 extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
+// Derived code names this crate, and some of that is here.
+#[cfg(feature = "derive")]
+extern crate self as dna_runtime;
 
 mod error;
 mod member;
@@ -17,6 +20,8 @@ pub mod reconstruct;
 pub mod sdna;
 pub mod value;
 
+#[cfg(feature = "std")]
+mod depth;
 #[cfg(feature = "std")]
 pub mod document;
 #[cfg(feature = "std")]
@@ -31,18 +36,41 @@ pub mod json;
 pub mod rna;
 #[cfg(feature = "std")]
 mod store;
+#[cfg(feature = "std")]
+mod tree;
+#[cfg(feature = "derive")]
+mod typed;
 
 pub use bytemuck;
+#[cfg(feature = "derive")]
+pub use dna_derive::Dna;
 #[cfg(feature = "std")]
 pub use document::{Document, DocumentView};
 pub use error::{Error, ErrorKind, Result};
 #[cfg(feature = "std")]
 pub use file::File;
+#[cfg(feature = "glam")]
+pub use glam;
 pub use member::{Bool, DnaStruct, Element, ListHead, Ptr, Text};
 #[cfg(feature = "mmap")]
 pub use memmap2;
 pub use sdna::{Endian, PointerSize, Schema, Sdna};
+#[cfg(feature = "derive")]
+#[doc(hidden)]
+pub use typed::internal as __derive;
+#[cfg(feature = "derive")]
+pub use typed::{
+    Dna, LoadOptions, Rest, assert_baseline, from_slice, load, save, save_with, to_vec, to_vec_with,
+};
 pub use value::{Value, ValueRef};
+
+/// Generated code calls this whether or not there is a `Dna` to implement.
+#[cfg(not(feature = "derive"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __field {
+    ($($ignored:tt)*) => {};
+}
 
 /// What generated code and the sibling packages need. It may change in any release.
 #[doc(hidden)]
@@ -54,7 +82,9 @@ pub mod internal {
     pub use crate::member::parts::{argument_of, convert, read_arm, read_bits, write_arm, write_bits};
     pub use crate::member::{ElementKind, debug_enum};
     pub use crate::nearest::{did_you_mean, nearest};
+    pub use crate::reconstruct::compare::{Difference, compare};
     pub use crate::sdna::build::SdnaBuilder;
+    pub use crate::sdna::forms::{Form, Forms, Owns, StructForm, Variant};
     pub use crate::sdna::notes::{Extra, Meaning, MemberNote, StructNote};
     pub use crate::sdna::parts::{Bits, Sealed, SealedKind};
     pub use crate::sdna::primitive::{Fit, Number};

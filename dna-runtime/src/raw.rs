@@ -72,11 +72,11 @@ mod buffers {
         error!(Limit, "there is not enough memory for {bytes} bytes")
     }
 
-    pub fn bytes_with_capacity(len: usize) -> Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        bytes.try_reserve_exact(len).map_err(|_| out_of_memory(len))?;
-        prefer_huge_pages(bytes.spare_capacity_mut());
-        Ok(bytes)
+    pub fn with_capacity<T>(len: usize) -> Result<Vec<T>> {
+        let mut values = Vec::new();
+        values.try_reserve_exact(len).map_err(|_| out_of_memory(len.saturating_mul(size_of::<T>())))?;
+        prefer_huge_pages(values.spare_capacity_mut());
+        Ok(values)
     }
 
     /// Room for `more` items, in a table that can be several times larger than the bytes it describes.

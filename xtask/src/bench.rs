@@ -6,7 +6,7 @@ use crate::{Outcome, cargo};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The groups to run, out of generator, blend, on-demand, save, vmd and rna [default: all]
+    /// The groups to run, out of generator, blend, on-demand, save, derive, vmd and rna [default: all]
     groups: Vec<String>,
     /// A Blender source tree, for the generator group
     #[arg(long, value_name = "TREE", requires = "peer")]

@@ -6,7 +6,7 @@ const STEPS: [&str; 5] = [
     "fmt --all --check",
     "clippy --locked --workspace --all-targets --all-features -- -D warnings",
     "clippy --locked --package dna-runtime --no-default-features -- -D warnings",
-    "doc --locked --workspace --no-deps --features dna-runtime/mmap,dna-runtime/json",
+    "doc --locked --workspace --no-deps --features dna-runtime/mmap,dna-runtime/json,dna-runtime/derive",
     "test --locked --workspace",
 ];
 

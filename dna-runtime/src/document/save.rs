@@ -40,6 +40,17 @@ impl SaveOptions {
     pub fn compression(self, compression: Compression) -> Self {
         Self { compression: Some(compression), ..self }
     }
+
+    #[cfg(feature = "derive")]
+    pub(crate) fn compression_alone(self) -> Result<Compression> {
+        if self.pointer_size.is_some() || self.endian.is_some() {
+            return Err(error!(
+                Unsupported,
+                "a `#[derive(Dna)]` type has the same bytes on every target: set only the compression"
+            ));
+        }
+        Ok(self.compression.unwrap_or(Compression::None))
+    }
 }
 
 impl Document {

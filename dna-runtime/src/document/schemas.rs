@@ -75,7 +75,12 @@ impl Document {
     /// Readies a store that is still as the file has it.
     pub(super) fn take_over(&mut self) -> Result<()> {
         let file = self.store.schema.clone();
-        if self.store.is_foreign() {
+        if file.forms().or(self.program.forms()).is_some() {
+            return Err(error!(
+                Unsupported,
+                "this is a file of `#[derive(Dna)]` types: use `load`, or a `File`"
+            ));
+        } else if self.store.is_foreign() {
             require_members(&self.program, &file)?;
             self.store = self.store.detached()?;
         } else if self.program.conversions.is_empty() && is_written_as(&self.program, &file) {

@@ -3,6 +3,7 @@
 use std::vec::Vec;
 
 use super::runs::Runs;
+use super::shaped::Target;
 use crate::error::{Result, error};
 use crate::member::until_nul;
 use crate::nearest::did_you_mean;
@@ -46,6 +47,8 @@ pub(super) struct Changes<'v> {
     is_relinked: bool,
     pub passed: Vec<Passed>,
     pub differs: bool,
+    /// The values of `#[derive(Dna)]` types that are to be set.
+    pub shaped: Vec<Target>,
 }
 
 pub(super) struct Planner<'s, 'v> {
@@ -60,7 +63,10 @@ impl Observer for Planner<'_, '_> {
         let (offset, slot) = (pointer.offset, Slot::of(pointer));
         let is_new =
             self.changes.passed.last().is_none_or(|last| (last.owner, last.offset) != (owner, offset));
-        if is_new && (self.store.is_array(slot, target) || self.store.is_bridged()) {
+        if is_new
+            && pointer.shaped().is_none()
+            && (self.store.is_array(slot, target) || self.store.is_bridged())
+        {
             self.changes.passed.push(Passed { owner, offset, slot, target });
         }
     }
@@ -77,8 +83,15 @@ impl<'s, 'v> Planner<'s, 'v> {
     }
 
     pub fn assign(&mut self, target: ValueRef<'_>, value: &'v Value) -> Result<()> {
+        if let Some(target) = Target::of(target) {
+            self.changes.shaped.push(target);
+            return Ok(());
+        }
         let Some(position) = target.block_index() else {
             return Err(match target.kind() {
+                Kind::Null if self.store.schema.forms().is_some() => {
+                    error!(Pointer, "the path goes through an absent value, or another variant")
+                }
                 Kind::Null => error!(Pointer, "the path goes through a null pointer"),
                 _ => error!(Value, "{target} cannot be set as a whole: pick with [0], [\"name\"] or [*]"),
             });
@@ -127,7 +140,7 @@ impl<'s, 'v> Planner<'s, 'v> {
     }
 
     /// `out` starts as a copy of the target's bytes.
-    fn encode(&mut self, target: ValueRef<'_>, value: &'v Value, out: &mut [u8]) -> Result<()> {
+    pub fn encode(&mut self, target: ValueRef<'_>, value: &'v Value, out: &mut [u8]) -> Result<()> {
         let mut part = |planner: &mut Self, part: ValueRef<'_>, value| {
             planner.encode(part, value, &mut out[part.offset - target.offset..][..part.size()])
         };

@@ -7,6 +7,7 @@ pub(crate) mod list;
 mod paths;
 mod records;
 mod runs;
+mod shaped;
 
 pub(crate) use copy::Original;
 pub(crate) use records::Offsets;

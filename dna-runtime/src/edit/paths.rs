@@ -6,6 +6,7 @@ use super::assign::{Changes, Contents, Passed, Planner, content_of};
 use super::copy::Original;
 use super::list::{Links, StoredList};
 use super::records::Offsets;
+use super::shaped;
 use crate::error::{Error, Result, error};
 use crate::sdna::{Class, Struct};
 use crate::store::{Role, Shuffle, Slot, Store};
@@ -105,7 +106,9 @@ impl<'a> Store<'a> {
             let selection = self.select(start, path, &mut planner)?;
             let count = assign_all(&mut planner, selection, (path, value))?;
             let changes: Changes<'_> = planner.changes;
-            if !changes.differs {
+            if !changes.shaped.is_empty() {
+                return self.set_shaped(&changes.shaped, value).map(|()| count).map_err(at(path));
+            } else if !changes.differs {
                 return Ok(count);
             } else if !self.unshare(&changes.passed)? {
                 return self.apply(changes).map(|()| count).map_err(at(path));
@@ -172,6 +175,12 @@ impl<'a> Store<'a> {
 
     /// Adds an element at the end of a list or an array, or a block to those of a struct.
     pub fn append(&mut self, path: &str, value: &Value) -> Result<()> {
+        if self.schema.forms().is_some() {
+            let target = self.select(None, path, &mut ())?.one()?;
+            return shaped::collection(target)
+                .and_then(|target| self.push_shaped(target, value))
+                .map_err(at(path));
+        }
         let (collection, len) = (self.collection(path)?, self.len());
         self.append_to(collection, value).inspect_err(|_| self.take_back(len)).map_err(at(path))
     }
@@ -233,11 +242,13 @@ impl<'a> Store<'a> {
         let (parent, step) = Steps::split_last(path)?;
         let element = self.select(None, path, &mut ())?.one()?;
         let (block, target) = (element.block_index(), element.target().map(|target| target.1));
+        let is_by_name = matches!(step, Some(Step::Key(_)));
         let index = match step {
             Some(Step::Index(index)) => index,
             Some(Step::Key(name)) => {
                 self.select(None, parent, &mut ())?.one()?.follow()?.position_of(&name)?
             }
+            _ if element.shaped().is_some() => return self.set(None, path, &Value::Null).map(drop),
             _ if element.is_pointer() => {
                 self.set(None, path, &Value::Null)?;
                 return target.map_or(Ok(()), |target| self.release(target));
@@ -246,6 +257,13 @@ impl<'a> Store<'a> {
                 return Err(error!(Path, "`{path}` is not an element or a pointer, so it cannot be removed"));
             }
         };
+        if self.schema.forms().is_some() {
+            let owner = self.select(None, parent, &mut ())?.one()?;
+            let index = if is_by_name { index } else { owner.follow()?.position_at(index)? };
+            return shaped::collection(owner)
+                .and_then(|target| self.remove_shaped(target, index))
+                .map_err(at(path));
+        }
         let removed = match (self.collection(parent)?, block) {
             (Collection::Blocks(_), Some(position)) if self.entry(position).count == 1 => self.free(position),
             (Collection::List(position, offset), Some(_)) => {

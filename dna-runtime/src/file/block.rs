@@ -127,7 +127,12 @@ impl File {
     ///
     /// With a `depth`, only those within that many pointers of a save file's root, or else of a top-level block.
     /// If a file that is read on demand has changed, this has every block, and reading them gives the error.
+    ///
+    /// In a file of `#[derive(Dna)]` types, the root's value has all the rest, so this has the root alone.
     pub fn walk(&self, depth: Option<usize>) -> Vec<Block<'_>> {
+        if self.schema().forms().is_some() {
+            return self.root().into_iter().collect();
+        }
         let root = self.store.root_position().filter(|_| !self.store.is_foreign() && depth.is_some());
         let is_start = |&position: &usize| match (root, depth) {
             (Some(root), _) => position == root,

@@ -51,7 +51,7 @@ impl File {
 
     /// As [`File::open`], from a copy of `bytes`.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let mut copy = crate::raw::bytes_with_capacity(bytes.len())?;
+        let mut copy = crate::raw::with_capacity(bytes.len())?;
         copy.extend_from_slice(bytes);
         Self::from_vec(copy)
     }

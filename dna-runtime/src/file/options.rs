@@ -56,7 +56,7 @@ impl OpenOptions {
         Origin::read(bytes, limit).map(File::of)
     }
 
-    fn limit(&self, len: usize) -> usize {
+    pub(crate) fn limit(&self, len: usize) -> usize {
         match self.max_decompressed {
             Some(limit) => usize::try_from(limit).unwrap_or(usize::MAX),
             None => len.saturating_mul(DEFAULT_RATIO).max(LEAST_DEFAULT_LIMIT),
@@ -81,7 +81,7 @@ impl OpenOptions {
             }
             file.seek(std::io::SeekFrom::Start(start.len() as u64))?;
         }
-        let mut bytes = crate::raw::bytes_with_capacity(len.max(start.len()))?;
+        let mut bytes = crate::raw::with_capacity(len.max(start.len()))?;
         bytes.extend(start);
         file.read_to_end(&mut bytes)?;
         self.from_vec(bytes)

@@ -190,7 +190,9 @@ impl Origin {
             Container::Save(header) => {
                 let header =
                     save::Header { compression: inside.unwrap_or(header.compression), ..header.clone() };
-                save::write_packed(&header, store, changes.schema.as_ref(), out)
+                save::pack(&header, out, &mut |out| {
+                    save::write(&header, store, changes.schema.as_ref(), out, &mut |_, _| {})
+                })
             }
             _ => self.write_plain(store, out, &mut |_, _| {}),
         })

@@ -29,7 +29,7 @@ impl Sink for Vec<u8> {
 
     fn expect(&mut self, len: usize) -> Result<()> {
         if self.is_empty() {
-            *self = crate::raw::bytes_with_capacity(len)?;
+            *self = crate::raw::with_capacity(len)?;
         }
         Ok(())
     }

@@ -21,14 +21,16 @@ pub(crate) enum Pointers {
     Bridge,
     /// Each goes through `Hooks::relocate`.
     Relocate,
+    /// There are none, as in the plain structs of `#[derive(Dna)]` types. Structs pair up whatever their names.
+    None,
 }
 
 /// One end of the conversion of a block.
-#[cfg(feature = "std")]
 #[derive(Clone, Copy)]
 pub(crate) enum Side<'a> {
     Struct(Struct<'a>),
     Primitive(Primitive, &'a Sdna),
+    #[cfg_attr(not(feature = "std"), expect(dead_code))]
     Pointer(&'a Sdna),
 }
 
@@ -55,7 +57,6 @@ pub(super) fn structs(from: Struct<'_>, to: Struct<'_>, rules: Rules, pointers: 
     compiler.finish(&ops, &to.default_bytes())
 }
 
-#[cfg(feature = "std")]
 impl Plan {
     /// `None` if one side is a number, a struct or a pointer and the other is not the same.
     pub(crate) fn between(from: Side<'_>, to: Side<'_>, rules: Rules, pointers: Pointers) -> Option<Self> {
@@ -246,6 +247,9 @@ impl Compiler {
     }
 
     fn leaf(&mut self, from: Member<'_>, to: Member<'_>) -> Option<Leaf> {
+        if let (Pointers::None, Some(from), Some(to)) = (self.pointers, from.embedded(), to.embedded()) {
+            return Some(Leaf::Structs(self.structs(from, to)));
+        }
         if !from.converts_to(to) {
             return None;
         }

@@ -5,6 +5,7 @@
 
 mod bits;
 mod boxed;
+pub(crate) mod compare;
 mod compile;
 #[cfg(feature = "std")]
 pub(crate) mod merge;
@@ -12,6 +13,7 @@ pub(crate) mod merge;
 mod patch;
 mod report;
 mod run;
+pub(crate) mod ways;
 
 use alloc::borrow::Cow;
 use alloc::boxed::Box;
@@ -25,7 +27,6 @@ use crate::sdna::{Endian, Primitive, Struct};
 use bits::Slot;
 pub(crate) use boxed::Inline;
 pub(crate) use compile::Pointers;
-#[cfg(feature = "std")]
 pub(crate) use compile::Side;
 pub(crate) use report::Tally;
 pub use report::{Change, ChangeKind, Report};

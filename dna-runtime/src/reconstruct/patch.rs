@@ -62,6 +62,18 @@ impl Plan {
         &self.labels[label]
     }
 
+    /// Whether the members differ, whatever their values.
+    #[cfg(feature = "derive")]
+    pub(crate) fn has_findings(&self) -> bool {
+        !self.findings.is_empty()
+    }
+
+    /// The label of an array that loses its end.
+    #[cfg(feature = "derive")]
+    pub(crate) fn cut(&self) -> Option<usize> {
+        self.findings.iter().find(|finding| finding.1 == super::ChangeKind::Cut).map(|finding| finding.0)
+    }
+
     /// Whether it moves a value behind a pointer, or back.
     pub(crate) fn has_bridges(&self) -> bool {
         self.ops.iter().any(|op| matches!(op.action, Action::Box(_) | Action::Unbox(_)))

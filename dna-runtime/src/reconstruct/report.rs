@@ -27,6 +27,14 @@ pub enum ChangeKind {
     Converted,
     /// No type holds the values of both sides, so saving fails until the file's are discarded.
     Unsaveable,
+    /// The destination lacks it, and a `Rest` keeps it.
+    Kept,
+}
+
+impl ChangeKind {
+    pub(crate) fn is_lossless(self) -> bool {
+        matches!(self, Self::Defaulted | Self::Converted | Self::Kept)
+    }
 }
 
 /// One line of a [`Report`].
@@ -92,7 +100,7 @@ impl Report {
 
     /// Whether the destination holds all that the source did. Defaults lose nothing.
     pub fn is_lossless(&self) -> bool {
-        self.changes().all(|change| matches!(change.kind, ChangeKind::Defaulted | ChangeKind::Converted))
+        self.changes().all(|change| change.kind.is_lossless())
     }
 }
 
@@ -107,6 +115,7 @@ impl fmt::Display for ChangeKind {
             Self::Renumbered => "renumbered",
             Self::Converted => "converted",
             Self::Unsaveable => "unsaveable",
+            Self::Kept => "kept",
         })
     }
 }

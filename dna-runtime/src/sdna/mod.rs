@@ -4,6 +4,7 @@ pub(crate) mod build;
 mod codec;
 mod declarator;
 mod entry;
+pub(crate) mod forms;
 pub(crate) mod names;
 pub(crate) mod notes;
 pub(crate) mod parts;
@@ -11,6 +12,7 @@ pub(crate) mod primitive;
 pub(crate) mod reader;
 pub(crate) mod schema;
 pub(crate) mod sections;
+pub(crate) mod shapes;
 mod spelling;
 mod validate;
 

@@ -140,6 +140,7 @@ pub(crate) struct Notes {
     pub extras: BTreeMap<usize, Extra>,
     pub renamed_structs: BTreeMap<Box<str>, StructId>,
     pub unknown: Vec<Section>,
+    pub tree: Option<alloc::sync::Arc<super::shapes::Tree>>,
 }
 
 const REQUIRED: u8 = 1;

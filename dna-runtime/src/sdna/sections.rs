@@ -4,6 +4,7 @@ use alloc::boxed::Box;
 use alloc::format;
 use alloc::vec::Vec;
 
+use super::forms::Forms;
 use super::notes::{Extra, Meaning, decode_member, encode_member};
 use super::parts::{Bits, Part, Sealed, SealedKind};
 use super::reader::Reader;
@@ -17,6 +18,8 @@ const PARTS: [u8; 4] = *b"PART";
 const ALIGNMENTS: [u8; 4] = *b"ALGN";
 /// The rows behind a pointer, and the members that one replaces.
 const EXTRAS: [u8; 4] = *b"MORE";
+/// What the structs of `#[derive(Dna)]` types stand for. With it, the blocks of a file are pooled.
+const FORMS: [u8; 4] = *b"FORM";
 const MUST_KNOW: u32 = 1;
 
 /// A section of a later release. It is written back as it is.
@@ -77,6 +80,7 @@ impl Sdna {
     #[doc(hidden)]
     pub fn needs_sections(&self) -> bool {
         !self.notes.unknown.is_empty()
+            || self.forms().is_some()
             || self.structs().flat_map(Struct::members).any(|member| is_held(&member))
     }
 
@@ -113,6 +117,7 @@ impl Sdna {
             (PARTS, MUST_KNOW, parts),
             (ALIGNMENTS, 0, alignments),
             (EXTRAS, 0, extras),
+            (FORMS, MUST_KNOW, self.forms().map(Forms::encode).unwrap_or_default()),
         ];
         for (tag, flags, bytes) in known.iter().filter(|section| !section.2.is_empty()) {
             push_section(out, *tag, *flags, bytes);
@@ -121,7 +126,7 @@ impl Sdna {
     }
 
     pub(super) fn with_sections(mut self, mut reader: Reader<'_>) -> Result<Self> {
-        let (start, mut parts) = (reader.offset(), Vec::new());
+        let (start, mut parts, mut forms) = (reader.offset(), Vec::new(), None);
         while !reader.rest().is_empty() {
             let at = reader.offset();
             let tag = (reader.uint(4, "a section's tag")? as u32).to_le_bytes();
@@ -135,13 +140,16 @@ impl Sdna {
                         self.decode_row(tag, &mut rows, &mut parts)?;
                     }
                 }
+                FORMS => forms = Some((Forms::decode(&mut rows, &self)?, at)),
                 _ if flags & MUST_KNOW != 0 => {
                     return Err(newer(at, &format!("the section `{}` is unknown", tag.escape_ascii())));
                 }
                 _ => self.notes.unknown.push(Section { tag, flags, bytes: bytes.into() }),
             }
         }
-        self.with_parts(parts, start)
+        forms
+            .into_iter()
+            .try_fold(self.with_parts(parts, start)?, |sdna, (forms, at)| sdna.with_forms(forms, at))
     }
 
     fn decode_row(&mut self, tag: [u8; 4], rows: &mut Reader<'_>, parts: &mut Vec<Part>) -> Result<()> {

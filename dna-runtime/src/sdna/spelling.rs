@@ -28,6 +28,9 @@ impl<'a> Member<'a> {
     ///
     /// Where no header is known, as in a .blend, this is [`Member::full_type`].
     pub fn header_type(self) -> String {
+        if let Some(ty) = self.ty() {
+            return ty.spelled();
+        }
         let element = self.element_name();
         let dimensions = self.dimensions();
         let dimensions = &dimensions[..dimensions.len() - usize::from(self.sealed().is_some())];

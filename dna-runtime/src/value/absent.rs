@@ -13,6 +13,8 @@ pub(crate) enum Expected {
     Exactly(StructId),
     /// A pointer may be to any struct that starts with the declared one.
     StartingWith(StructId),
+    /// A type of `#[derive(Dna)]`.
+    Shaped(crate::sdna::shapes::NodeId),
 }
 
 impl Expected {
@@ -36,6 +38,14 @@ impl<'a> ValueRef<'a> {
 
     /// An element that this value does not have.
     pub(super) fn absent_element(self) -> Self {
+        match (self.shaped(), self.ty) {
+            (Some(ty), _) => return self.absent_shaped_element(ty),
+            (_, Type::Null(Expected::Shaped(id))) => return self.absent_shaped_element(self.sdna.ty(id)),
+            (_, Type::Records(id)) if self.sdna.forms().is_some() => {
+                return self.absent(Expected::Shaped(self.sdna.get(id).ty().id));
+            }
+            _ => {}
+        }
         self.absent(match self.ty {
             Type::Struct(id) | Type::Null(Expected::Exactly(id) | Expected::StartingWith(id))
                 if self.sdna.get(id).stored_name() == "ListBase" =>
@@ -53,6 +63,7 @@ impl<'a> ValueRef<'a> {
     pub(super) fn absent_member(self, expected: Expected, name: &str) -> Result<Self> {
         let has = |ty: Struct<'a>| self.member_called(ty, name).is_some();
         let declared = match expected {
+            Expected::Shaped(id) => return self.absent_shaped_member(self.sdna.ty(id), name),
             Expected::Number => {
                 return Err(error!(Path, "a number or a text has no members, so no `{name}`"));
             }

@@ -34,6 +34,8 @@ pub struct Elements<'a>(State<'a>);
 #[derive(Clone)]
 enum State<'a> {
     Array(ValueRef<'a>, core::ops::Range<usize>),
+    /// The position of the next field.
+    Tuple(ValueRef<'a>, usize),
     /// The pointer to the next node.
     List(ValueRef<'a>, LoopCheck),
     /// The rest of the current block, and where to look for the next.
@@ -82,6 +84,9 @@ impl<'a> Elements<'a> {
         match &mut self.0 {
             State::Done => Ok(None),
             State::Array(array, range) => Ok(range.next().map(|index| array.element(index))),
+            State::Tuple(tuple, index) => {
+                Ok(tuple.members().nth(core::mem::replace(index, *index + 1)).map(|field| field.1))
+            }
             State::List(pointer, check) => {
                 let Some((source, index)) = pointer.target() else { return Ok(None) };
                 let (node, offset) = (pointer.follow()?, source.entry(index).offset);
@@ -101,14 +106,19 @@ impl<'a> Elements<'a> {
                     return Ok(Some(block.element(*index - 1)));
                 }
                 let (Some((source, _)), ty) = (all.home, all.sdna.get(*ty)) else { return Ok(None) };
-                let mut rest = *next_block..source.len();
+                // The root is the only one of its struct that is listed, and it comes first.
+                let mut rest = *next_block..if all.sdna.root_struct() == Some(ty.id()) {
+                    source.len().min(1)
+                } else {
+                    source.len()
+                };
                 let Some(position) = rest.find(|&position| source.entry(position).is_listed_as(ty)) else {
                     *next_block = source.len();
                     return Ok(None);
                 };
                 let block = ValueRef::unread_block(source, position, None)?;
                 *next_block = position + 1;
-                if block.len.is_none() {
+                if block.len.is_none() || block.node.is_some() {
                     return Ok(Some(ValueRef { is_block: false, ..block }));
                 }
                 *current = Some((block, 0));
@@ -182,6 +192,7 @@ impl<'a> ValueRef<'a> {
             (Type::Records(ty), ..) => State::Records { all: value, ty, current: None, next_block: 0 },
             (_, Some(len), _) => State::Array(value, 0..len),
             (.., Kind::Null) => State::Done,
+            _ if value.is_tuple() => State::Tuple(value, 0),
             (.., Kind::List) => State::List(value.member("first")?, LoopCheck::default()),
             (.., Kind::Bytes) => return Err(value.needs_type()),
             _ if value.is_block => State::Array(value, 0..1),
@@ -200,10 +211,13 @@ impl<'a> ValueRef<'a> {
         if value.kind() == Kind::Null {
             return Ok(value.absent_element());
         }
-        value
-            .elements()?
+        value.nth(value.position_at(index)?)
+    }
+
+    pub(super) fn nth(self, index: usize) -> Result<Self> {
+        self.elements()?
             .nth(index)
-            .unwrap_or_else(|| Err(super::path::out_of_range(&value, index, value.count()?)))
+            .unwrap_or_else(|| Err(super::path::out_of_range(&self, index, self.count()?)))
     }
 
     /// Calls `visit` with the same value, whose bytes are read for that call alone. A large array stays unread.

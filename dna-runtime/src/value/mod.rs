@@ -1,11 +1,13 @@
 //! Dynamic values: any member of any block, by name or by path, without generated code.
 
 mod absent;
+pub(crate) mod atom;
 mod elements;
 mod names;
 mod owned;
 pub(crate) mod path;
 mod select;
+mod shaped;
 pub(crate) mod source;
 
 use alloc::borrow::Cow;
@@ -15,6 +17,7 @@ use core::fmt;
 use crate::error::{Result, error};
 use crate::member::{Ptr, until_nul};
 use crate::sdna::primitive::Number;
+use crate::sdna::shapes::{NodeId, Shape};
 use crate::sdna::{Bits, Class, Member, PointerKind, Primitive, Sdna, Struct, StructId};
 use absent::Expected;
 pub use elements::Elements;
@@ -51,6 +54,10 @@ pub enum Kind {
     Pointer,
     /// A block whose type is not stored. [`ValueRef::read_as`] gives it one.
     Bytes,
+    /// An enum of a `#[derive(Dna)]` type. [`ValueRef::variant`] looks into it.
+    Variant,
+    /// A map of such a type. Its elements are its values, and [`ValueRef::entries`] has the keys too.
+    Map,
 }
 
 #[derive(Clone, Copy)]
@@ -100,6 +107,8 @@ pub struct ValueRef<'a> {
     pub(crate) member: Option<Member<'a>>,
     /// It is a whole block. One that holds a single struct is both that struct and an array of it.
     pub(crate) is_block: bool,
+    /// Its type, in a file of `#[derive(Dna)]` types. A followed list has that of its pointer.
+    node: Option<NodeId>,
 }
 
 impl<'a> ValueRef<'a> {
@@ -124,6 +133,7 @@ impl<'a> ValueRef<'a> {
             inner: &[],
             member: None,
             is_block: false,
+            node: None,
         }
     }
 
@@ -174,7 +184,21 @@ impl<'a> ValueRef<'a> {
             _ => (Some(count), &[][..]),
         };
         let (home, aliases) = (Some((source, position)), source.aliases());
-        Ok(Self { sdna, aliases, home, bytes, offset: 0, size, ty, len, inner, member: None, is_block: true })
+        Ok(Self {
+            sdna,
+            aliases,
+            home,
+            bytes,
+            offset: 0,
+            size,
+            ty,
+            len,
+            inner,
+            member: None,
+            is_block: true,
+            node: None,
+        }
+        .shaped_block())
     }
 
     /// The `ListBase` at this offset of a block.
@@ -203,6 +227,9 @@ impl<'a> ValueRef<'a> {
 
     /// What it holds.
     pub fn kind(self) -> Kind {
+        if let Some(ty) = self.shaped() {
+            return self.shaped_kind(ty);
+        }
         match (self.ty, self.len) {
             (Type::Primitive(Primitive::Char), Some(_)) if self.inner.is_empty() => Kind::Text,
             (Type::Records(_), _) | (_, Some(_)) => Kind::Array,
@@ -285,6 +312,7 @@ impl<'a> ValueRef<'a> {
     #[inline]
     pub fn follow(self) -> Result<Self> {
         match (self.ty, self.len) {
+            (Type::Pointer { .. }, None) if self.node.is_some() => self.follow_shaped(),
             (Type::Pointer { stars, target }, None) => match self.target() {
                 Some((source, position)) => {
                     let kind = self.member.and_then(Member::pointer_kind);
@@ -298,6 +326,9 @@ impl<'a> ValueRef<'a> {
 
     #[inline]
     fn field(self, member: Member<'a>) -> Self {
+        if let Some(ty) = self.node.and_then(|_| member.ty()) {
+            return Self { member: Some(member), ..self.part(ty, member.offset()) };
+        }
         let ty = match member.class() {
             target if member.is_pointer() => Type::Pointer { stars: member.pointer_depth(), target },
             Class::Primitive(primitive) => Type::Primitive(primitive),
@@ -315,12 +346,14 @@ impl<'a> ValueRef<'a> {
             inner,
             member: Some(member),
             is_block: false,
+            node: None,
             ..self
         }
     }
 
     fn single_struct(self) -> Option<Struct<'a>> {
-        if let (Type::Struct(id), None) = (self.ty, self.len) { Some(self.sdna.get(id)) } else { None }
+        let (Type::Struct(id), None) = (self.ty, self.len) else { return None };
+        self.shaped().is_none_or(|ty| ty.shape() == Shape::Struct(id)).then(|| self.sdna.get(id))
     }
 
     #[inline]
@@ -335,6 +368,9 @@ impl<'a> ValueRef<'a> {
     /// The member with this name.
     pub fn member(self, name: &str) -> Result<Self> {
         let value = self.follow()?;
+        if let Some(ty) = value.shaped() {
+            return value.shaped_member(ty, name);
+        }
         let Some(ty) = value.single_struct() else {
             return match (value.ty, Primitive::from_any_name(name)) {
                 (Type::Null(expected), _) => value.absent_member(expected, name),
@@ -393,7 +429,7 @@ impl<'a> ValueRef<'a> {
             }
             _ => {
                 let (ty, len) = (Type::Primitive(primitive), Some(value.size / primitive.size()));
-                Ok(Self { ty, len, inner: &[], member: None, ..value })
+                Ok(Self { ty, len, inner: &[], member: None, node: None, ..value })
             }
         }
     }
@@ -407,9 +443,21 @@ impl<'a> ValueRef<'a> {
     /// Whether it is a text, an array of texts, or a pointer to one.
     pub fn holds_text(self) -> bool {
         match self.ty {
+            _ if self.node.is_some() => self.shaped().is_some_and(|ty| Self::shaped_text(ty)[0]),
             Type::Pointer { target, .. } => target == Class::Primitive(Primitive::Char),
             _ => self.primitive() == Some(Primitive::Char) && self.len.is_some(),
         }
+    }
+
+    /// Whether null is a value of it.
+    #[cfg(feature = "json")]
+    pub(crate) fn takes_null(self) -> bool {
+        self.shaped().map_or(self.is_pointer(), |ty| Self::shaped_text(ty)[1])
+    }
+
+    /// The text of a `char`, a UUID or a 128-bit integer.
+    pub(crate) fn atom_text(self) -> Option<String> {
+        if let Shape::Atom(atom) = self.shaped()?.shape() { atom.to_text(self.bytes) } else { None }
     }
 
     pub(crate) fn bits(self) -> Option<Bits> {
@@ -422,6 +470,10 @@ impl<'a> ValueRef<'a> {
                 Some(bits) => Number::Int(bits.read(primitive, bytes, self.sdna.endian())),
                 None => primitive.read(bytes, self.sdna.endian()),
             }),
+            wide if wide.kind() == Kind::Int => {
+                let text = wide.atom_text().unwrap_or_default();
+                Ok(text.parse().map_or_else(|_| Number::Float(text.parse().unwrap_or(f64::NAN)), Number::Int))
+            }
             other => Err(error!(Value, "{other} is not a number")),
         }
     }
@@ -435,12 +487,18 @@ impl<'a> ValueRef<'a> {
     pub fn as_int(self) -> Result<i128> {
         match self.number()? {
             Number::Int(value) => Ok(value),
+            Number::Float(_) if self.follow()?.kind() == Kind::Int => {
+                Err(error!(Value, "{self} does not fit in an `i128`"))
+            }
             Number::Float(_) => Err(error!(Value, "{self} is not an integer")),
         }
     }
 
     /// The name of the enum item that it holds, if it is an enum and the value has one.
     pub fn enum_item(self) -> Option<&'a str> {
+        if self.node.is_some() {
+            return self.variant().filter(|variant| variant.1.kind() == Kind::Null).map(|variant| variant.0);
+        }
         self.member?.enumeration()?.name_of(self.as_int().ok()?)
     }
 
@@ -448,6 +506,7 @@ impl<'a> ValueRef<'a> {
     pub fn text_bytes(self) -> Result<&'a [u8]> {
         let value = self.follow()?;
         match value.kind() {
+            Kind::Text if value.len.is_some() && value.node.is_some() => value.try_bytes(),
             Kind::Text | Kind::Bytes | Kind::Null => Ok(until_nul(value.try_bytes()?)),
             _ => Err(error!(Value, "{value} is not text")),
         }
@@ -455,7 +514,13 @@ impl<'a> ValueRef<'a> {
 
     /// A text, with U+FFFD in place of bytes that are not UTF-8.
     pub fn as_text(self) -> Result<Cow<'a, str>> {
-        self.text_bytes().map(String::from_utf8_lossy)
+        match self
+            .node
+            .and_then(|_| self.follow().ok().filter(|value| value.kind() == Kind::Text)?.atom_text())
+        {
+            Some(text) => Ok(text.into()),
+            None => self.text_bytes().map(String::from_utf8_lossy),
+        }
     }
 
     /// Calls `visit` with each pointer in it, however deeply embedded. No pointer is followed.
@@ -476,12 +541,16 @@ impl<'a> ValueRef<'a> {
     /// `index` is below `len`. If this value has not been read, neither has the result.
     #[inline]
     fn element(self, index: usize) -> Self {
+        if let Some(ty) = self.shaped() {
+            return self.shaped_element(ty, index);
+        }
         let size = self.size / self.len.unwrap_or(1);
         let (len, inner) =
             self.inner.split_first().map_or((None, &[][..]), |(len, inner)| (Some(*len), inner));
         let (start, is_block) = (index * size, false);
         let bytes = self.bytes.get(start..start + size).unwrap_or_default();
-        Self { bytes, offset: self.offset + start, size, len, inner, is_block, ..self }
+        let element = Self { bytes, offset: self.offset + start, size, len, inner, is_block, ..self };
+        if self.is_block { element.shaped_block() } else { element }
     }
 }
 
@@ -489,6 +558,9 @@ impl<'a> ValueRef<'a> {
 impl fmt::Display for ValueRef<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.member.map_or(Ok(()), |member| write!(f, "`{}` (", member.name()))?;
+        if let Some(ty) = self.shaped() {
+            return write!(f, "{}{}", ty.spelled(), if self.member.is_some() { ")" } else { "" });
+        }
         match self.ty {
             Type::Null(_) => f.write_str("null"),
             Type::Bytes => f.write_str("a block of raw bytes"),

@@ -16,7 +16,7 @@ impl<'a> ValueRef<'a> {
 
     /// The whole `id.name`, with its two-letter code.
     fn id_name(self) -> Option<&'a [u8]> {
-        let ty = self.single_struct()?;
+        let ty = self.single_struct().filter(|_| self.node.is_none())?;
         if ty.stored_name() == "ID" { self } else { self.field(ty.find_member("id")?) }.text_member("name")
     }
 
@@ -25,6 +25,7 @@ impl<'a> ValueRef<'a> {
         let base = |value: &Self| {
             let ty = value
                 .single_struct()
+                .filter(|_| value.node.is_none())
                 .filter(|ty| ty.base().is_some_and(|base| base.stored_name() != "ID"))?;
             Some(value.field(ty.members().next()?))
         };
@@ -49,10 +50,14 @@ impl<'a> ValueRef<'a> {
         if value.kind() == Kind::Null {
             return Ok(value.absent_element());
         }
-        value.index(value.position_of(name)?)?.follow()
+        let element = value.nth(value.position_of(name)?)?;
+        if element.node.is_some() { Ok(element) } else { element.follow() }
     }
 
     pub(crate) fn position_of(self, name: &str) -> Result<usize> {
+        if self.kind() == Kind::Map {
+            return self.position_of_key(name);
+        }
         // An ID is also found by its other name, such as a library's path, and by its name with the code.
         type Way = fn(ValueRef<'_>) -> Option<&[u8]>;
         let ways: [Way; 3] = [

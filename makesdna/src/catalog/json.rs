@@ -18,7 +18,7 @@ pub(super) const POINTER_KINDS: [(PointerKind, &str); 3] =
     [(PointerKind::One, "one"), (PointerKind::Array, "array"), (PointerKind::Text, "text")];
 
 /// Sets `key` only where there is something to say.
-fn set(object: &mut JsonValue, key: &str, value: Option<impl Into<JsonValue>>) {
+pub(super) fn set(object: &mut JsonValue, key: &str, value: Option<impl Into<JsonValue>>) {
     if let Some(value) = value {
         object[key] = value.into();
     }
@@ -90,6 +90,7 @@ impl Catalog {
         );
         set(&mut json, "pack", Some(entry.note().pack).filter(|&pack| pack != 0));
         set(&mut json, "required", entry.note().required.then_some(true));
+        super::forms::add_to_json(entry, &mut json);
         set(&mut json, "doc", self.doc(entry, None));
         json
     }
@@ -150,7 +151,7 @@ impl Catalog {
             }
             // A default can be encoded only once the structs that it covers are known.
             let sdna = tables(&json, None)?;
-            let sdna = tables(&json, Some(&sdna))?;
+            let sdna = super::forms::from_json(tables(&json, Some(&sdna))?, &json)?;
             if let Some(member) =
                 sdna.structs().flat_map(Struct::members).find(|member| !member.fits(member.note().meaning))
             {

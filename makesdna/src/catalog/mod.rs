@@ -1,5 +1,6 @@
 //! A schema as people read it: tables and docs, from headers or from any file.
 
+mod forms;
 mod headers;
 mod json;
 mod order;

@@ -1,6 +1,7 @@
 //! What changed between two schemas, and what that does to stored data.
 
 mod baseline;
+mod derived;
 mod members;
 
 use std::collections::BTreeSet;
@@ -109,6 +110,9 @@ impl Diff {
     }
 
     fn among(old: &Sdna, new: &Sdna, is_wanted: &dyn Fn(&str) -> bool) -> Self {
+        if old.forms().or(new.forms()).is_some() {
+            return Self::of_derived(old, new, is_wanted);
+        }
         let mut diff = Self::default();
         let has_data = |entry: &Struct<'_>| entry.size() > 0 && is_wanted(entry.stored_name());
         let added: Vec<_> = new

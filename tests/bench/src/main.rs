@@ -1,6 +1,7 @@
 //! Benchmarks. Each result is a ratio to a peer that runs in turn with it; `docs/performance.md` has the method.
 
 mod blend;
+mod derive;
 mod generator;
 mod measure;
 mod on_demand;
@@ -19,6 +20,7 @@ const GROUPS: &[Group] = &[
     ("blend", blend::run),
     ("on-demand", on_demand::run),
     ("save", save::run),
+    ("derive", derive::run),
     ("vmd", vmd::run),
     ("rna", rna::run),
 ];

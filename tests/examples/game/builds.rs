@@ -111,13 +111,16 @@ pub fn check(bytes: &[u8], played: &[usize]) -> Result<()> {
     Ok(())
 }
 
+/// Builds, and the check of what they have saved.
+pub type Game<'a> = (&'a [Build], fn(&[u8], &[usize]) -> Result<()>);
+
 /// Plays every order of up to four builds, checks each result, and returns how many those were.
-pub fn play_every_order(bytes: &[u8], played: &mut Vec<usize>) -> Result<usize> {
+pub fn every_order((builds, check): Game<'_>, bytes: &[u8], played: &mut Vec<usize>) -> Result<usize> {
     check(bytes, played)?;
     let mut orders = 1;
-    for (index, build) in BUILDS.iter().enumerate().take(if played.len() < 4 { 3 } else { 0 }) {
+    for (index, build) in builds.iter().enumerate().take(if played.len() < 4 { 3 } else { 0 }) {
         played.push(index);
-        orders += play_every_order(&build(bytes)?, played)?;
+        orders += every_order((builds, check), &build(bytes)?, played)?;
         played.pop();
     }
     Ok(orders)

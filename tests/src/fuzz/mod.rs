@@ -4,6 +4,7 @@
 
 mod blend;
 mod checksums;
+mod derived;
 mod dnastr;
 mod headers;
 mod paths;
@@ -33,6 +34,8 @@ pub const DNASTR: Target = Target { name: "dnastr", run: dnastr::run, seeds: dna
 pub const BLEND: Target = Target { name: "blend", run: blend::run, seeds: blend::seeds };
 /// A save file, whose checksums are repaired first.
 pub const SAVE: Target = Target { name: "save", run: save::run, seeds: save::seeds };
+/// A file of `#[derive(Dna)]` types, whose checksums are repaired first.
+pub const DERIVED: Target = Target { name: "derived", run: derived::run, seeds: derived::seeds };
 /// A motion as VMD, JSON or CSV.
 pub const VMD: Target = Target { name: "vmd", run: vmd::run, seeds: vmd::seeds };
 /// A path, and after `=` a value for it.

@@ -61,6 +61,11 @@ fn save() {
 }
 
 #[test]
+fn derived() {
+    survives(&fuzz::DERIVED, 3000);
+}
+
+#[test]
 fn vmd() {
     survives(&fuzz::VMD, 500);
 }

@@ -8,6 +8,8 @@ mod durability;
 mod editing;
 mod other_programs;
 mod parts;
+#[path = "../../examples/game/plain.rs"]
+mod plain;
 mod random_edits;
 mod random_versions;
 mod shop;

@@ -6,7 +6,8 @@ use std::process::Command;
 use dna_runtime::{Document, File, Result};
 use makesdna_tests::outside::succeed;
 
-use crate::builds::{BUILDS, check, new_game};
+use crate::builds::{BUILDS, Game, check, new_game};
+use crate::plain;
 
 makesdna_tests::generated!(blend);
 
@@ -15,23 +16,30 @@ makesdna_tests::generated!(blend);
 fn a_32_bit_build_exchanges_files_with_this_one() -> Result<()> {
     let (folder, module) = (tempfile::tempdir()?, std::env::var("GAME_WASM").expect("GAME_WASM is not set"));
     let path = folder.path().join("a.sdna");
-    let in_wasm = |build: Option<usize>| {
+    let in_wasm = |game: usize, build: Option<usize>| {
         succeed(
             Command::new("node")
-                .args(["wasm/play.mjs", &module])
+                .args(["wasm/play.mjs", &module, &game.to_string()])
                 .arg(&path)
                 .args(build.map(|build| build.to_string())),
         );
         assert_eq!(File::open(&path)?.schema().pointer_len(), 4);
         Ok::<_, dna_runtime::Error>(fs::read(&path)?)
     };
-    for mut bytes in [in_wasm(None)?, new_game()?.to_bytes()?] {
-        let mut played = Vec::new();
-        for (there, here) in [(0, 2), (2, 1), (1, 0)] {
-            fs::write(&path, &bytes)?;
-            bytes = BUILDS[here](&in_wasm(Some(there))?)?;
-            played.extend([there, here]);
-            check(&bytes, &played)?;
+    let games: [(Game<'_>, _); 2] = [
+        ((&BUILDS, check), new_game()?.to_bytes()?),
+        ((&plain::BUILDS, plain::check), dna_runtime::to_vec(&plain::new_game())?),
+    ];
+    assert_eq!(in_wasm(1, None)?, games[1].1);
+    for (game, ((builds, check), own)) in games.into_iter().enumerate() {
+        for mut bytes in [in_wasm(game, None)?, own] {
+            let mut played = Vec::new();
+            for (there, here) in [(0, 2), (2, 1), (1, 0)] {
+                fs::write(&path, &bytes)?;
+                bytes = builds[here](&in_wasm(game, Some(there))?)?;
+                played.extend([there, here]);
+                check(&bytes, &played)?;
+            }
         }
     }
     Ok(())

@@ -3,11 +3,14 @@
 use dna_runtime::{Document, File, Result};
 use makesdna::Builder;
 
-use crate::builds::{check, new_game, play_every_order, v1, v2, v3};
+use crate::builds::{BUILDS, check, every_order, new_game, v1, v2, v3};
 
 #[test]
 fn three_builds_pass_every_order_of_load_edit_and_save() -> Result<()> {
-    assert_eq!(play_every_order(&new_game()?.to_bytes()?, &mut Vec::new())?, 1 + 3 + 9 + 27 + 81);
+    assert_eq!(
+        every_order((&BUILDS, check), &new_game()?.to_bytes()?, &mut Vec::new())?,
+        1 + 3 + 9 + 27 + 81
+    );
     Ok(())
 }
 

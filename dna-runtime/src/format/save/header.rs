@@ -123,7 +123,7 @@ impl Header {
 }
 
 /// A compressed file as it would be without compression, but for the header.
-pub(in crate::format) fn unpack(bytes: &[u8], limit: usize) -> Result<Option<Vec<u8>>> {
+pub(crate) fn unpack(bytes: &[u8], limit: usize) -> Result<Option<Vec<u8>>> {
     let header = Header::decode(bytes)?;
     if header.compression == Compression::None {
         return Ok(None);

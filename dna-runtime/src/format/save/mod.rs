@@ -1,6 +1,7 @@
 //! The save format. `docs/file-format.md` specifies it.
 
 mod header;
+pub(crate) mod pooled;
 mod writer;
 
 use std::format;
@@ -10,8 +11,9 @@ use crate::sdna::{Endian, Primitive, Sdna};
 use crate::store::{Image, Index, Store};
 use crate::value::source::{Content, Entry, Source};
 pub(crate) use header::Header;
-pub(super) use header::unpack;
-pub(super) use writer::{write, write_packed};
+pub(crate) use header::unpack;
+pub(crate) use writer::pack;
+pub(super) use writer::write;
 
 pub(crate) const MAGIC: [u8; 8] = *b"\x89DNA\r\n\x1a\n";
 const ALIGN: usize = 8;
@@ -32,23 +34,25 @@ fn tables_checksum(header: &Header, bytes: &[u8]) -> u32 {
     hasher.finalize()
 }
 
-/// Checks and decodes the schema and the index of an uncompressed file.
-pub(crate) fn read(image: Image<'_>) -> Result<(Header, Store<'_>)> {
-    let bytes = image.load(0..image.len())?;
-    let header = &Header::decode(bytes)?;
+/// Checks the length of an uncompressed file, and the checksum of its schema and its index.
+pub(crate) fn check_tables(header: &Header, bytes: &[u8]) -> Result<()> {
     if bytes.len() != header.len {
         let fault = if bytes.len() < header.len { "truncated" } else { "stray bytes at the end" };
         let cause =
             format!("{fault}: the file has {} bytes, but its header says {}", bytes.len(), header.len);
         return Err(Error::damaged(bytes.len().min(header.len), cause));
     }
-    let (index, data) = (header.index(), header.data());
+    let index = header.index();
     if u64::from(tables_checksum(header, bytes)) != Endian::Little.read(&bytes[index.end..]) {
         return Err(Error::damaged(
             index.end,
             "the schema or the index is damaged: its checksum does not match",
         ));
     }
+    Ok(())
+}
+
+pub(crate) fn read_schema(header: &Header, bytes: &[u8]) -> Result<Sdna> {
     let (tables, notes) =
         bytes[Header::BYTES..][..header.dna_len + header.notes_len].split_at(header.dna_len);
     let sdna = Sdna::from_data_sized(tables, Header::BYTES, header.pointer_size)?;
@@ -59,8 +63,17 @@ pub(crate) fn read(image: Image<'_>) -> Result<(Header, Store<'_>)> {
             "the schema and the header disagree on pointer size or byte order",
         ));
     }
+    Ok(sdna)
+}
 
-    let mut blocks = Index::new();
+/// Calls `visit` with the position and the entry of each block of the index.
+fn for_each_entry(
+    header: &Header,
+    bytes: &[u8],
+    sdna: &Sdna,
+    mut visit: impl FnMut(usize, Entry) -> Result<()>,
+) -> Result<()> {
+    let (index, data) = (header.index(), header.data());
     let (mut offset, mut previous) = (data.start, 0);
     for (position, entry) in bytes[index.clone()].chunks_exact(ENTRY_BYTES).enumerate() {
         let fault = |cause: &str| {
@@ -77,7 +90,7 @@ pub(crate) fn read(image: Image<'_>) -> Result<(Header, Store<'_>)> {
         };
         let content = content.ok_or_else(|| fault("has an unknown type"))?;
         let len =
-            count.checked_mul(content.size(&sdna) as u64).filter(|&len| len <= (data.end - offset) as u64);
+            count.checked_mul(content.size(sdna) as u64).filter(|&len| len <= (data.end - offset) as u64);
         let (len, count) =
             (len.ok_or_else(|| fault("has a count beyond the file"))? as usize, count as usize);
         if address <= previous || address > header.last_handle {
@@ -85,13 +98,28 @@ pub(crate) fn read(image: Image<'_>) -> Result<(Header, Store<'_>)> {
         } else if width == 0 || count % width != 0 {
             return Err(fault("is not a whole number of rows"));
         }
-        blocks.push(Entry { offset, width, address, ..Entry::new(content, len, count) })?;
+        visit(position, Entry { offset, width, address, ..Entry::new(content, len, count) })?;
         (offset, previous) = (offset + len.next_multiple_of(ALIGN), address);
     }
     if offset != data.end {
         return Err(Error::damaged(offset, "the blocks end before the index starts"));
     }
-    if usize::try_from(header.last_handle.max(header.root)).is_err() {
+    Ok(())
+}
+
+/// Checks and decodes the schema and the index of an uncompressed file.
+pub(crate) fn read(image: Image<'_>) -> Result<(Header, Store<'_>)> {
+    let bytes = image.load(0..image.len())?;
+    let header = Header::decode(bytes)?;
+    let (sdna, mut blocks) =
+        (check_tables(&header, bytes).and_then(|()| read_schema(&header, bytes))?, Index::new());
+    let last_handle = if sdna.forms().is_some() {
+        blocks = pooled::index(&header, bytes, &sdna)?;
+        blocks.len() as u64
+    } else {
+        for_each_entry(&header, bytes, &sdna, |_, entry| blocks.push(entry)).map(|()| header.last_handle)?
+    };
+    if usize::try_from(last_handle.max(header.root)).is_err() {
         return Err(Error::at(
             ErrorKind::Limit,
             24,
@@ -99,20 +127,26 @@ pub(crate) fn read(image: Image<'_>) -> Result<(Header, Store<'_>)> {
         ));
     }
     let mut store = Store::new(sdna.into(), image, blocks, None);
-    (store.root, store.last_handle, store.version) = (header.root, header.last_handle, header.version);
-    Ok((header.clone(), store))
+    (store.root, store.last_handle, store.version) = (header.root, last_handle, header.version);
+    Ok((header, store))
 }
 
-/// Checks each block's checksum, in a store as it was read.
+/// Checks each block's checksum, in a store as it was read. Those of pools were checked then.
 pub(crate) fn verify(header: &Header, store: &Store<'_>) -> Result<()> {
-    let bytes = store.image.load(0..header.len)?;
-    for (position, stored) in bytes[header.index()].chunks_exact(ENTRY_BYTES).enumerate() {
-        let Entry { offset, len, address, .. } = *store.entry(position);
-        let checksum = crc32fast::hash(&bytes[offset..][..len.next_multiple_of(ALIGN)]);
-        if u64::from(checksum) != Endian::Little.read(&stored[ENTRY_CHECKSUM]) {
-            let cause = format!("block #{address} of {len} bytes is damaged: its checksum does not match");
-            return Err(Error::damaged(offset, cause));
-        }
+    let (bytes, count) =
+        (store.image.load(0..header.len)?, if store.schema.forms().is_some() { 0 } else { header.blocks });
+    (0..count).try_for_each(|position| check_block(header, bytes, position, store.entry(position)))
+}
+
+#[inline]
+fn check_block(header: &Header, bytes: &[u8], position: usize, entry: &Entry) -> Result<()> {
+    let (Entry { offset, len, address, .. }, stored) =
+        (*entry, &bytes[header.index().start + position * ENTRY_BYTES..]);
+    if u64::from(crc32fast::hash(&bytes[offset..][..len.next_multiple_of(ALIGN)]))
+        != Endian::Little.read(&stored[ENTRY_CHECKSUM])
+    {
+        let cause = format!("block #{address} of {len} bytes is damaged: its checksum does not match");
+        return Err(Error::damaged(offset, cause));
     }
     Ok(())
 }

@@ -41,20 +41,19 @@ impl Checked<'_> {
     }
 }
 
-/// As [`write`], and compressed as the header says.
-pub(in crate::format) fn write_packed(
+/// Compresses what `write` gives, as the header says.
+pub(crate) fn pack(
     header: &Header,
-    store: &Store<'_>,
-    schema: Option<&Schema>,
     out: &mut dyn Sink,
+    write: &mut dyn FnMut(&mut dyn Sink) -> Result<()>,
 ) -> Result<()> {
     if header.compression == Compression::None {
-        return write(header, store, schema, out, &mut |_, _| {});
+        return write(out);
     } else if header.compression != Compression::Zstd {
         return Err(error!(Unsupported, "a save file is compressed with zstd or not at all"));
     }
     let mut plain = Vec::new();
-    write(header, store, schema, &mut plain, &mut |_, _| {})?;
+    write(&mut plain)?;
     out.write(&plain[..Header::BYTES])?;
     let mut packed = Checked { out, checksum: Default::default(), written: 0 };
     header.compression.encode(&mut packed, &mut |out| out.write(&plain[Header::BYTES..]))?;
@@ -69,6 +68,9 @@ pub(in crate::format) fn write(
     out: &mut dyn Sink,
     placed: Placed<'_>,
 ) -> Result<()> {
+    if store.schema.forms().is_some() {
+        return super::pooled::write_store(read, store, out);
+    }
     // The tables of a file that has them, and has kept them, come back byte for byte.
     let schema = schema.or((store.is_migrated() || read.dna_len == 0).then_some(&store.schema));
     let (root, last_handle, version) = (store.root, store.last_handle, store.version);
@@ -116,7 +118,7 @@ pub(in crate::format) fn write(
     let mut out = Checked { out, checksum: Default::default(), written: Header::BYTES };
     out.write(&tables)?;
     let (mut checksum, mut scratch) = (out.pad()?, Vec::new());
-    let mut index = crate::raw::bytes_with_capacity(header.blocks * ENTRY_BYTES)?;
+    let mut index = crate::raw::with_capacity(header.blocks * ENTRY_BYTES)?;
     for position in store.live() {
         let entry = store.entry(position);
         let (content, plan) = way(entry.content)?;
@@ -136,7 +138,7 @@ pub(in crate::format) fn write(
     out.out.write(&checksum.finalize().to_le_bytes())
 }
 
-fn encode_entry(entry: &Entry, content: Content, checksum: u32) -> [[u8; 8]; 4] {
+pub(super) fn encode_entry(entry: &Entry, content: Content, checksum: u32) -> [[u8; 8]; 4] {
     let (kind, ty) = match content {
         Content::Struct(id) => (0, id.index()),
         Content::Primitive(primitive) => {

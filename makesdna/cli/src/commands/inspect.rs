@@ -98,6 +98,17 @@ fn table(catalog: &Catalog, entry: Struct<'_>, out: &mut dyn Write) -> Outcome {
             stored_as(member.name(), member.stored_name())
         )?;
     }
+    for (number, variant) in entry.form().variants.iter().enumerate() {
+        let fields = variant.fields.and_then(|id| entry.sdna().struct_at(id.into()));
+        let fields =
+            fields.map(|ty| format!(", with the fields of {}", ty.name().escape_debug())).unwrap_or_default();
+        writeln!(
+            out,
+            "  variant {number}: {}{}{fields}",
+            variant.name.escape_debug(),
+            stored_as(&variant.name, &variant.stored)
+        )?;
+    }
     if let Some((members, size)) = catalog.smaller_order(entry) {
         let names: Vec<_> = members.iter().map(|member| member.name().escape_debug().to_string()).collect();
         let saved = entry.size() - size;

@@ -66,7 +66,8 @@ impl Emitter<'_> {
     impl ::dna_runtime::Element for {name} {{
         const KIND: ::dna_runtime::internal::ElementKind = <{storage} as ::dna_runtime::Element>::KIND;
     }}
-    ::dna_runtime::__pod!({name} {{ 0: {storage} }});",
+    ::dna_runtime::__pod!({name} {{ 0: {storage} }});
+    ::dna_runtime::__field!(enum {name}: {storage});",
             self.dna.layout.enum_names[index]
         );
     }

@@ -150,6 +150,9 @@ impl Emitter<'_> {
         if text == "ListBase" {
             writeln!(out, "    impl ::dna_runtime::ListHead for {name} {{}}")?;
         }
+        if self.dna.tables.struct_at(id).is_some_and(|entry| !entry.has_pointers()) {
+            writeln!(out, "    ::dna_runtime::__field!(struct {name}: schema);")?;
+        }
         writeln!(out, "    ::dna_runtime::__pod!({name}: {} {{", layout.size)?;
         for Spelled { field, name, ty } in fields {
             writeln!(out, "        {name}: {ty} = {},", field.offset)?;

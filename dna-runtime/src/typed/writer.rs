@@ -1,0 +1,267 @@
+//! Writes values into pools, in the layout of their own types.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+use std::vec::Vec;
+
+use super::Dna;
+use super::rest::{Held, Rest, Source};
+use crate::depth::Depth;
+use crate::error::{Error, error};
+use crate::sdna::shapes::{Node, NodeId, Shape};
+use crate::sdna::{Sdna, Struct, StructId};
+use crate::tree::Pools;
+
+/// Rows get their zeros this many bytes at a time, so that they are still in the cache when they are written.
+const BATCH_BYTES: usize = 16 << 10;
+
+/// A `Rest` that has something, and where it was met.
+pub(super) struct Met {
+    /// How many came before it, empty ones included.
+    pub number: usize,
+    pub node: NodeId,
+    pub source: usize,
+    pub held: Held,
+}
+
+/// What `Dna::write` writes to. After an error it goes on, but no deeper.
+pub struct Writer<'a> {
+    sdna: Option<&'a Sdna>,
+    nodes: &'a [Node],
+    pub(super) pools: Pools,
+    pub(super) error: Option<Error>,
+    depth: Depth,
+    rests: usize,
+    pub(super) held: Vec<Met>,
+    pub(super) sources: Vec<Arc<Source>>,
+    source_numbers: Option<HashMap<usize, usize>>,
+    paddings: Vec<(StructId, Vec<Range<usize>>)>,
+}
+
+impl<'a> Writer<'a> {
+    pub(super) fn new(sdna: &'a Sdna) -> Self {
+        Self::of(Some(sdna), Depth::new())
+    }
+
+    fn of(sdna: Option<&'a Sdna>, depth: Depth) -> Self {
+        let (pools, held, sources, paddings) = Default::default();
+        let nodes = sdna.map_or(&[][..], Sdna::nodes);
+        Self {
+            sdna,
+            nodes,
+            pools,
+            error: None,
+            depth,
+            rests: 0,
+            held,
+            sources,
+            source_numbers: None,
+            paddings,
+        }
+    }
+
+    /// The row that `write` gives, if it needs no block.
+    pub(super) fn row_alone(write: impl FnOnce(&mut [u8], &mut Writer<'_>), size: usize) -> Option<Vec<u8>> {
+        let (mut row, mut writer) = (std::vec![0; size], Writer::of(None, Depth::new()));
+        write(&mut row, &mut writer);
+        (writer.error.is_none() && writer.held.is_empty()).then_some(row)
+    }
+
+    /// Bytes that tell a value from all others, and are the same for equal ones.
+    pub(super) fn sort_key<T: Dna>(&self, value: &T, node: NodeId) -> Vec<u8> {
+        let (mut key, mut writer) = (std::vec![0; T::SIZE], Self::of(self.sdna, self.depth));
+        value.write(&mut key, node, &mut writer);
+        key.extend(&writer.pools.directory);
+        writer.pools.pools.iter().for_each(|pool| key.extend(&pool.bytes));
+        writer.held.iter().for_each(|met| key.extend(writer.sources[met.source].text(met.held).bytes()));
+        key
+    }
+
+    /// Forgets the `Rest`s that it has met.
+    pub(super) fn drop_rests(&mut self) {
+        (self.held, self.sources, self.source_numbers) = Default::default();
+    }
+
+    #[cold]
+    fn fail(&mut self, error: Error) {
+        self.error.get_or_insert(error);
+    }
+
+    /// The element of an array or a pointer, or the first field or variant.
+    #[inline(always)]
+    pub fn child(&self, node: NodeId) -> NodeId {
+        self.nodes.get(node.index()).map_or(node, |node| node.child)
+    }
+
+    /// Comes before the fields of a struct that has a `Rest`.
+    #[inline]
+    pub fn rest(&mut self, rest: &Rest, node: NodeId) {
+        if let Some((source, held)) = &rest.0 {
+            self.hold(source, *held, node);
+        }
+        self.rests += 1;
+    }
+
+    fn hold(&mut self, source: &Arc<Source>, held: Held, node: NodeId) {
+        let last =
+            self.held.last().map(|met| met.source).filter(|&last| Arc::ptr_eq(&self.sources[last], source));
+        let source = last.unwrap_or_else(|| {
+            *self.source_numbers.get_or_insert_default().entry(Arc::as_ptr(source).addr()).or_insert_with(
+                || {
+                    self.sources.push(source.clone());
+                    self.sources.len() - 1
+                },
+            )
+        });
+        self.held.push(Met { number: self.rests, node, source, held });
+    }
+
+    /// Writes the tag of an enum of `SIZE` bytes.
+    #[inline(always)]
+    pub fn tag<T: Dna>(&mut self, tag: usize, row: &mut [u8]) {
+        if T::SIZE % 4 == 1 {
+            row[0] = tag as u8
+        } else {
+            row[..2].copy_from_slice(&(tag as u16).to_le_bytes())
+        }
+    }
+
+    /// Writes a variant that has fields, which take `size` bytes. `fill` gets the node of their struct.
+    #[inline(always)]
+    pub fn variant<T: Dna>(
+        &mut self,
+        (tag, size): (usize, usize),
+        row: &mut [u8],
+        node: NodeId,
+        fill: impl FnOnce(&mut [u8], NodeId, &mut Self),
+    ) {
+        self.tag::<T>(tag, row);
+        self.block(self.child(node).plus(tag), 1, &mut row[T::SIZE % 4..], |writer, rows, child| {
+            let start = rows.len();
+            rows.resize(start + size, 0);
+            fill(&mut rows[start..][..size], child, writer);
+        });
+    }
+
+    /// Writes the `other` variant of an enum that has `count` more.
+    pub fn other<T: Dna>(&mut self, rest: &Rest, count: usize, row: &mut [u8], node: NodeId) {
+        if !rest.0.as_ref().is_some_and(|(source, held)| source.is_variant(*held)) {
+            let name = self.sdna.map(|sdna| sdna.ty(node).spelled()).unwrap_or_default();
+            self.fail(error!(Value, "the `other` variant of `{name}` cannot be saved, since its `Rest` is not that of a loaded variant"));
+        }
+        self.tag::<T>(count, row);
+        self.rest(rest, node);
+    }
+
+    #[inline(always)]
+    fn block(
+        &mut self,
+        node: NodeId,
+        count: usize,
+        pointer: &mut [u8],
+        fill: impl FnOnce(&mut Self, &mut Vec<u8>, NodeId),
+    ) {
+        let Some(&Node { class, child, .. }) = self.nodes.get(node.index()) else { return self.no_blocks() };
+        if let Err(error) = self.depth.enter() {
+            return self.fail(error);
+        }
+        let pool = self.pools.open(node, class, count, pointer);
+        let mut rows = self.pools.lend(pool);
+        fill(self, &mut rows, child);
+        self.pools.take_back(pool, rows);
+        self.depth.leave();
+    }
+
+    #[cold]
+    fn no_blocks(&mut self) {
+        self.fail(Error::new(crate::ErrorKind::Value, ""));
+    }
+
+    /// Writes a pointer to values that are their own rows.
+    #[inline(always)]
+    pub(super) fn rows(&mut self, bytes: &[u8], count: usize, pointer: &mut [u8], node: NodeId) {
+        match self.nodes.get(node.index()) {
+            _ if count == 0 => {}
+            Some(entry) => self.pools.push(node, entry.class, count, bytes, pointer),
+            None => self.no_blocks(),
+        }
+    }
+
+    /// Writes a pointer to one value.
+    #[inline]
+    pub(super) fn one<T: Dna>(&mut self, value: &T, pointer: &mut [u8], node: NodeId) {
+        if let Some(bytes) = T::as_rows(std::slice::from_ref(value)) {
+            return self.rows(bytes, 1, pointer, node);
+        }
+        self.block(node, 1, pointer, |writer, rows, child| {
+            let start = rows.len();
+            rows.resize(start + T::SIZE, 0);
+            value.write(&mut rows[start..][..T::SIZE], child, writer);
+        });
+    }
+
+    #[inline]
+    pub(super) fn slice<T: Dna>(&mut self, values: &[T], pointer: &mut [u8], node: NodeId) {
+        match T::as_rows(values) {
+            Some(bytes) => self.rows(bytes, values.len(), pointer, node),
+            None => self.many(values.iter(), T::SIZE, pointer, node, T::write),
+        }
+    }
+
+    /// Writes a pointer to rows of `size` bytes.
+    #[inline(always)]
+    pub(super) fn many<I: ExactSizeIterator>(
+        &mut self,
+        mut items: I,
+        size: usize,
+        pointer: &mut [u8],
+        node: NodeId,
+        write: impl Fn(I::Item, &mut [u8], NodeId, &mut Self),
+    ) {
+        let count = items.len();
+        if count == 0 {
+            return;
+        }
+        self.block(node, count, pointer, |writer, rows, child| {
+            let end = rows.len().saturating_add(count.saturating_mul(size));
+            if let Err(error) = crate::raw::reserve(rows, end - rows.len()) {
+                return writer.fail(error);
+            }
+            while rows.len() < end {
+                let start = rows.len();
+                rows.resize(end.min(start + BATCH_BYTES.div_ceil(size) * size), 0);
+                for (row, item) in rows[start..].chunks_exact_mut(size).zip(&mut items) {
+                    write(item, row, child, writer);
+                }
+            }
+        });
+    }
+
+    /// Makes the padding of a header's struct zero.
+    pub(super) fn clear_padding(&mut self, row: &mut [u8], node: NodeId) {
+        fn collect(ty: Struct<'_>, start: usize, ranges: &mut Vec<Range<usize>>) {
+            for member in ty.members() {
+                let start = start + member.offset();
+                if member.is_padding() {
+                    ranges.push(start..start + member.size());
+                } else if let Some(inner) = member.embedded() {
+                    (0..member.count())
+                        .for_each(|index| collect(inner, start + index * inner.size(), ranges));
+                }
+            }
+        }
+        let (Some(sdna), Some(&Node { shape: Shape::Header(id), .. })) =
+            (self.sdna, self.nodes.get(node.index()))
+        else {
+            return;
+        };
+        let known = self.paddings.iter().position(|known| known.0 == id).unwrap_or_else(|| {
+            let mut ranges = Vec::new();
+            collect(sdna.get(id), 0, &mut ranges);
+            self.paddings.push((id, ranges));
+            self.paddings.len() - 1
+        });
+        self.paddings[known].1.iter().for_each(|range| row[range.clone()].fill(0));
+    }
+}
