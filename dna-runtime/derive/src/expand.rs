@@ -15,14 +15,15 @@ struct Methods {
     write: TokenStream,
     read: TokenStream,
     convert: TokenStream,
-    order: TokenStream,
+    /// Whole items, where the trait's own will not do.
+    more: TokenStream,
 }
 
 pub fn item(item: &Item<'_>) -> TokenStream {
     let (generics, arguments) = crate::bounds::generics(item);
     let ((parameters, own_arguments, bounds), ident, names) =
         (generics.split_for_impl(), &item.input.ident, names(&item.names));
-    let Methods { size, form, describe, write, read, convert, order } = match &item.body {
+    let Methods { size, form, describe, write, read, convert, more } = match &item.body {
         Body::Struct(record) => structure(item, record),
         Body::Enum(variants, other) => enumeration(item, variants, other.as_ref()),
     };
@@ -54,6 +55,7 @@ pub fn item(item: &Item<'_>) -> TokenStream {
                     #read
                 }
 
+                #[inline]
                 fn convert(__row: &[::core::primitive::u8], __way: __dna::Way<'_>, __reader: &mut __dna::Reader<'_>) -> ::dna_runtime::Result<Self> {
                     #convert
                 }
@@ -62,7 +64,7 @@ pub fn item(item: &Item<'_>) -> TokenStream {
                     (&__dna::Probe::<Self>::NEW).default_value()
                 }
 
-                #order
+                #more
             }
         };
     }
@@ -89,6 +91,10 @@ fn structure(item: &Item<'_>, record: &Record<'_>) -> Methods {
         }
         _ => TokenStream::new(),
     };
+    let never_fail = record.stored.iter().map(|field| match (&field.options.with, as_dna(field.ty)) {
+        (None, ty) => quote!(#ty::NEVER_FAILS),
+        _ => quote!(false),
+    });
     Methods {
         size: record.size(),
         form: format_ident!("{}", record.form()),
@@ -101,7 +107,7 @@ fn structure(item: &Item<'_>, record: &Record<'_>) -> Methods {
             }
             #convert
         },
-        order,
+        more: quote!(#order const NEVER_FAILS: ::core::primitive::bool = true #(&& #never_fail)*;),
     }
 }
 
@@ -147,8 +153,8 @@ fn enumeration(item: &Item<'_>, variants: &[Variant<'_>], other: Option<&(&Ident
         describe: quote!(__describer.notes(#has_other, &[#(#removed),*]); #describe),
         write: quote!(match #value { #write }),
         read: quote!(match __reader.tag::<Self>(__row) { #read #invalid }),
-        convert: quote!(let __node = __way.from_node(); match __reader.variant_of(__row, __way)? { #convert #invalid }),
-        order: TokenStream::new(),
+        convert: quote!(let __node = __way.source_node(); match __reader.variant_of(__row, __way)? { #convert #invalid }),
+        more: TokenStream::new(),
     }
 }
 
@@ -291,7 +297,7 @@ impl Record<'_> {
                     match __record.replaced(__reader, #index, #old)? {
                         __Some(__old) => {
                             let __value: #own = #function(__old);
-                            __record.converted(__reader, #index, #stored)?
+                            __record.converted(__reader, #index, __Ok(#stored))?
                         }
                         __None => #otherwise,
                     }

@@ -15,6 +15,7 @@ pub struct Item<'a> {
     pub removed: Vec<LitStr>,
 }
 
+#[allow(clippy::large_enum_variant, reason = "there is one for each run")]
 pub enum Body<'a> {
     Struct(Record<'a>),
     /// The stored variants, and the `other` one.

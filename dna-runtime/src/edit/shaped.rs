@@ -52,7 +52,7 @@ impl<'a> Store<'a> {
     fn edit_rows(
         &mut self,
         targets: &[Target],
-        edit: &dyn Fn(&mut Setter<'_, 'a>, Ty<'_>, &mut [u8]) -> Result<()>,
+        edit: impl Fn(&mut Setter<'_, 'a>, Ty<'_>, &mut [u8]) -> Result<()>,
     ) -> Result<()> {
         let (mut store, schema) = (self.clone(), self.schema.clone());
         for &Target { position, offset, node } in targets {
@@ -68,12 +68,12 @@ impl<'a> Store<'a> {
     }
 
     pub(super) fn set_shaped(&mut self, targets: &[Target], value: &Value) -> Result<()> {
-        self.edit_rows(targets, &|setter, ty, row| setter.value(ty, value, row, Start::Filled))
+        self.edit_rows(targets, |setter, ty, row| setter.value(ty, value, row, Start::Filled))
     }
 
     /// For a map, `value` is an object with the new entries, or one key and its value.
     pub(super) fn push_shaped(&mut self, target: Target, value: &Value) -> Result<()> {
-        self.edit_rows(&[target], &|setter, ty, row| {
+        self.edit_rows(&[target], |setter, ty, row| {
             setter.resize(ty, row, &|setter, ty, rows| {
                 let items = if matches!((ty.shape(), value), (Shape::Pointer(Owns::Map), Value::Struct(_))) {
                     value
@@ -86,7 +86,7 @@ impl<'a> Store<'a> {
     }
 
     pub(super) fn remove_shaped(&mut self, target: Target, index: usize) -> Result<()> {
-        self.edit_rows(&[target], &|setter, ty, row| {
+        self.edit_rows(&[target], |setter, ty, row| {
             setter.resize(ty, row, &|_, ty, rows| {
                 if index >= rows.len() / ty.child().size() {
                     return Err(error!(Path, "there is no such element"));

@@ -5,7 +5,7 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::ways::{Fields, Step, Way, WayId, Ways, holds};
+use super::ways::{Fields, Step, Way, WayId, Ways};
 use crate::Result;
 use crate::reconstruct::{ChangeKind, Plan};
 use crate::sdna::forms::{Form, Owns};
@@ -93,9 +93,7 @@ fn judge(start: Way<'_>) -> Option<Verdict> {
         let (verdict, inner) = match way.step() {
             _ if way.is_same() || !seen.insert(way.id.0) => continue,
             Step::Refuse => return Some(RETYPED),
-            Step::Number => {
-                (Some(if holds(to.shape(), from.shape()) { WIDENED } else { NARROWED }), Vec::new())
-            }
+            &Step::Number(fits) => (Some(if fits { WIDENED } else { NARROWED }), Vec::new()),
             Step::Elements(inner, _) => (resized(lengths(from), lengths(to)), alloc::vec![*inner]),
             Step::Wrap(inner) => (resized((1, 1), lengths(to)), alloc::vec![*inner]),
             Step::Unwrap(inner) => (resized(lengths(from), (1, 1)), alloc::vec![*inner]),

@@ -31,7 +31,7 @@ pub(crate) use compile::Side;
 pub(crate) use report::Tally;
 pub use report::{Change, ChangeKind, Report};
 #[cfg(feature = "std")]
-pub(crate) use run::text as copy_text;
+pub(crate) use run::{copy as copy_short, text as copy_text};
 
 /// How stored numbers are understood.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -174,7 +174,7 @@ impl Scale {
 
 /// Short copies as two moves of a fixed size, which overlap if they must. A call to `memcpy` costs more.
 #[inline(always)]
-fn copy(from: &[u8], to: &mut [u8]) {
+pub(crate) fn copy(from: &[u8], to: &mut [u8]) {
     #[inline(always)]
     fn ends<const N: usize>(from: &[u8], to: &mut [u8]) {
         let tail = from.len() - N;

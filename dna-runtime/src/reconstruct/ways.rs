@@ -13,7 +13,7 @@ use crate::error::{Result, error};
 use crate::reconstruct::{ChangeKind, Plan, Pointers, Rules, Side};
 use crate::sdna::forms::{Atom, Form, Owns};
 use crate::sdna::primitive::{Fit, Number};
-use crate::sdna::shapes::{NodeId, Shape, Ty};
+use crate::sdna::shapes::{Node, NodeId, Shape, Ty};
 use crate::sdna::{Endian, Member, Primitive, Schema};
 
 /// A file's types could otherwise pair with a program's in very many ways.
@@ -27,7 +27,8 @@ pub(crate) struct WayId(pub u32);
 pub(crate) enum Step {
     /// Two bools, texts or atoms of one kind, or nothing on either side.
     Copy,
-    Number,
+    /// With `true`, every value fits.
+    Number(bool),
     /// One side is a header's struct. With `true`, both are, and the source's holds all of the destination's.
     Plan(Box<Plan>, bool),
     /// Both sides are arrays or pointers. A plan, if there is one, converts many elements at once.
@@ -49,6 +50,17 @@ pub(crate) struct Hop {
     pub way: WayId,
     /// A null pointer there says that the record lacks the field.
     pub is_maybe: bool,
+    /// The source's node, if the field needs no converting and nothing replaces it.
+    pub same: Option<NodeId>,
+    /// Where it lies in the destination, and whether it is just copied there.
+    pub to: (usize, usize),
+    pub is_copied: bool,
+}
+
+impl Hop {
+    fn new(offset: usize, way: WayId, is_maybe: bool, to: core::ops::Range<usize>) -> Self {
+        Self { offset, way, is_maybe, same: None, to: (to.start, to.len()), is_copied: false }
+    }
 }
 
 pub(crate) struct Fields {
@@ -63,6 +75,8 @@ pub(crate) struct Fields {
 struct Entry {
     from: NodeId,
     to: NodeId,
+    /// Copies of those nodes, which are at hand sooner.
+    nodes: [Node; 2],
     step: Step,
     is_same: bool,
 }
@@ -98,18 +112,18 @@ impl<'a> Way<'a> {
 
     /// The node of the type that it starts from.
     #[inline(always)]
-    pub fn from_node(self) -> NodeId {
+    pub fn source_node(self) -> NodeId {
         self.entry.from
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn from(self) -> Ty<'a> {
-        self.ways.from.ty(self.entry.from)
+        Ty { sdna: &self.ways.from, id: self.entry.from, node: &self.entry.nodes[0] }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn to(self) -> Ty<'a> {
-        self.ways.to.ty(self.entry.to)
+        Ty { sdna: &self.ways.to, id: self.entry.to, node: &self.entry.nodes[1] }
     }
 
     #[inline(always)]
@@ -215,7 +229,6 @@ pub(crate) fn holds(to: Shape, from: Shape) -> bool {
 }
 
 /// Writes the nearest value of `to`.
-#[inline]
 pub(crate) fn convert_number(from: Shape, row: &[u8], to: Shape, out: &mut [u8]) -> Fit {
     let wide = || u128::from_le_bytes(bytemuck::pod_read_unaligned(&row[..16]));
     let (number, fit) = match from {
@@ -280,6 +293,7 @@ impl Ways {
         }
         self.find_same(start);
         self.add_plans(start);
+        self.finish_hops(start);
         Ok(id)
     }
 
@@ -288,14 +302,20 @@ impl Ways {
             from = from.child();
         }
         *self.known.entry((from.id, to.id)).or_insert_with(|| {
-            self.entries.push(Entry { from: from.id, to: to.id, step: Step::Refuse, is_same: false });
+            self.entries.push(Entry {
+                from: from.id,
+                to: to.id,
+                nodes: [*from.node, *to.node],
+                step: Step::Refuse,
+                is_same: false,
+            });
             WayId(self.entries.len() as u32 - 1)
         })
     }
 
     fn step(&mut self, from: Ty<'_>, to: Ty<'_>) -> Step {
         if to.form() == Some(Form::Newtype) && !pairs_by_field(to, from) {
-            let hop = Hop { offset: 0, way: self.way(from, to.child()), is_maybe: false };
+            let hop = Hop::new(0, self.way(from, to.child()), false, 0..to.size());
             return Step::Fields(Fields {
                 hops: alloc::vec![Some(hop)],
                 unknown: Vec::new(),
@@ -343,16 +363,17 @@ impl Ways {
             }
             (Shape::Struct(_), _) => Step::Refuse,
             (from, to) if from == to => Step::Copy,
-            (from, to) if is_number(from) && is_number(to) => Step::Number,
+            (from, to) if is_number(from) && is_number(to) => Step::Number(holds(to, from)),
             _ => Step::Refuse,
         }
     }
 
     /// The way from one field to another.
-    pub fn hop(&mut self, member: Member<'_>, to: NodeId) -> Result<Hop> {
-        let from = member.ty().map_or(NodeId(0), |ty| ty.id);
+    pub fn hop(&mut self, member: Member<'_>, to_member: Member<'_>) -> Result<Hop> {
+        let [from, to] = [member, to_member].map(|member| member.ty().map_or(NodeId(0), |ty| ty.id));
         let is_maybe = self.from.ty(from).shape() == Shape::Pointer(Owns::Maybe);
-        Ok(Hop { offset: member.offset(), way: self.bind(from, to)?, is_maybe })
+        self.bind(from, to)
+            .map(|way| self.finished(Hop::new(member.offset(), way, is_maybe, to_member.range()), false))
     }
 
     fn fields(&mut self, from: Ty<'_>, to: Ty<'_>) -> Step {
@@ -360,11 +381,12 @@ impl Ways {
             from.fields().enumerate().map(|(at, field)| (field.0.stored_name(), (at, field))).collect();
         let mut hop = |(member, ty): (Member<'_>, Ty<'_>)| {
             let (_, (old, from)) = unmatched.remove(member.stored_name())?;
-            Some(Hop {
-                offset: old.offset(),
-                way: self.way(from, ty),
-                is_maybe: from.shape() == Shape::Pointer(Owns::Maybe),
-            })
+            Some(Hop::new(
+                old.offset(),
+                self.way(from, ty),
+                from.shape() == Shape::Pointer(Owns::Maybe),
+                member.range(),
+            ))
         };
         let hops = to.fields().map(&mut hop).collect();
         to.as_struct()
@@ -395,6 +417,26 @@ impl Ways {
         while let Some(id) = differing.pop() {
             let was_same = |&parent: &usize| core::mem::take(&mut self.entries[parent].is_same);
             differing.extend(parents[id - start].iter().copied().filter(was_same));
+        }
+    }
+
+    fn finished(&self, hop: Hop, is_replaced: bool) -> Hop {
+        let way = self.get(hop.way);
+        let same = (way.is_same() && !hop.is_maybe && !is_replaced).then(|| way.source_node());
+        Hop { same, is_copied: same.is_some() && way.from().node.is_flat, ..hop }
+    }
+
+    fn finish_hops(&mut self, start: usize) {
+        for id in start..self.entries.len() {
+            let Step::Fields(Fields { hops, is_replaced, .. }) = &self.entries[id].step else { continue };
+            let finished = hops
+                .iter()
+                .zip(is_replaced)
+                .map(|(hop, &is_replaced)| Some(self.finished((*hop)?, is_replaced)))
+                .collect();
+            if let Step::Fields(fields) = &mut self.entries[id].step {
+                fields.hops = finished;
+            }
         }
     }
 
@@ -444,14 +486,15 @@ fn is_as_planned(way: Way<'_>) -> bool {
     from.suits_plan()
         && to.suits_plan()
         && match way.step() {
-            Step::Copy | Step::Number => true,
+            Step::Copy | Step::Number(_) => true,
             Step::Elements(element, _) => from.shape() == to.shape() && is_as_planned(way.other(*element)),
             Step::Fields(fields) => {
                 from.form() == to.form()
                     && to.fields().zip(&fields.hops).all(|((member, _), hop)| match hop {
                         Some(hop) => {
                             let inner = way.other(hop.way);
-                            from.field(member.stored_name()).is_some_and(|old| old.1.id == inner.from_node())
+                            from.field(member.stored_name())
+                                .is_some_and(|old| old.1.id == inner.source_node())
                                 && is_as_planned(inner)
                         }
                         None => !member.note().required,
@@ -486,13 +529,14 @@ fn looks_alike(way: Way<'_>) -> (bool, Vec<WayId>) {
             Vec::new(),
         ),
         Step::Elements(element, _) => (
-            from.shape() == to.shape() && way.other(*element).from_node() == from.child().id,
+            from.shape() == to.shape() && way.other(*element).source_node() == from.child().id,
             alloc::vec![*element],
         ),
         Step::Fields(fields) => {
             let mut pairs = from.fields().zip(to.fields()).zip(&fields.hops);
-            let is_in_place = pairs
-                .all(|(((_, old), _), hop)| hop.is_some_and(|hop| way.other(hop.way).from_node() == old.id));
+            let is_in_place = pairs.all(|(((_, old), _), hop)| {
+                hop.is_some_and(|hop| way.other(hop.way).source_node() == old.id)
+            });
             let is_alike =
                 is_in_place && from.form() == to.form() && from.fields().count() == fields.hops.len();
             (is_alike, fields.hops.iter().flatten().map(|hop| hop.way).collect())
@@ -500,13 +544,13 @@ fn looks_alike(way: Way<'_>) -> (bool, Vec<WayId>) {
         Step::Variants(pairs) => {
             let is_in_place = |(old, pair): (usize, &Option<(usize, WayId)>)| {
                 pair.is_some_and(|(new, id)| {
-                    new == old && way.other(id).from_node() == from.variant_fields(old).id
+                    new == old && way.other(id).source_node() == from.variant_fields(old).id
                 })
             };
             let is_alike = pairs.len() == to.variants().len() && pairs.iter().enumerate().all(is_in_place);
             (is_alike, pairs.iter().flatten().map(|pair| pair.1).collect())
         }
-        Step::Number | Step::Wrap(_) | Step::Unwrap(_) | Step::Refuse => (false, Vec::new()),
+        Step::Number(_) | Step::Wrap(_) | Step::Unwrap(_) | Step::Refuse => (false, Vec::new()),
     };
     (is_alike && from.size() == to.size(), children)
 }

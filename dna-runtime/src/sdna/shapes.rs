@@ -45,11 +45,17 @@ pub(crate) struct Node {
     pub child: NodeId,
     /// For a pointer, what its block holds, as [`Class::code`] gives it.
     pub class: u32,
+    /// Where it lies in its struct, and for a struct how many fields it has.
+    pub offset: u16,
+    fields: u16,
     /// The position of the member that it belongs to, for errors.
     member: u32,
     depth: u8,
     /// Any bytes are valid for it, they mean the same anywhere, and it has no `Rest`.
     pub is_plain: bool,
+    /// The same, but it may have values that are not valid.
+    pub is_flat: bool,
+    pub has_rest: bool,
 }
 
 #[derive(Clone)]
@@ -167,8 +173,9 @@ impl<'a> Ty<'a> {
         self.as_struct().map(|ty| ty.form().form)
     }
 
+    #[inline]
     pub fn has_rest(self) -> bool {
-        self.as_struct().is_some_and(|ty| ty.form().has_rest)
+        self.node.has_rest
     }
 
     /// The kind of container that it is. An array or a set counts as a list.
@@ -200,6 +207,17 @@ impl<'a> Ty<'a> {
         range
             .map(move |index| Member { sdna: self.sdna, index })
             .filter_map(|member| Some((member, member.ty()?)))
+    }
+
+    /// As `fields`, without their members.
+    #[inline]
+    pub fn field_types(self) -> impl Iterator<Item = Self> {
+        let (first, count) = (
+            self.node.child,
+            if matches!(self.shape(), Shape::Struct(_)) { self.node.fields.into() } else { 0 },
+        );
+        let nodes = self.sdna.nodes().get(first.index()..first.index() + count).unwrap_or_default();
+        nodes.iter().enumerate().map(move |(index, node)| Self { id: first.plus(index), node, ..self })
     }
 
     pub fn field(self, stored_name: &str) -> Option<(Member<'a>, Self)> {
@@ -295,9 +313,13 @@ const NOTHING: Node = Node {
     size: 0,
     child: NodeId(0),
     class: 0,
+    offset: 0,
+    fields: 0,
     member: u32::MAX,
     depth: 0,
     is_plain: true,
+    is_flat: true,
+    has_rest: false,
 };
 
 impl<'a> Builder<'a> {
@@ -313,7 +335,15 @@ impl<'a> Builder<'a> {
         (0..structs + sdna.members.len()).try_for_each(|_| builder.add(NOTHING).map(drop))?;
         sdna.structs().try_for_each(|ty| builder.build(ty, 0))?;
         let (shape, size) = (Shape::Pointer(Owns::Box), POINTER_BYTES as u32);
-        builder.add(Node { shape, size, child: NodeId(root), class: root, is_plain: false, ..NOTHING })?;
+        builder.add(Node {
+            shape,
+            size,
+            child: NodeId(root),
+            class: root,
+            is_plain: false,
+            is_flat: false,
+            ..NOTHING
+        })?;
         Ok(builder.nodes)
     }
 
@@ -341,6 +371,8 @@ impl<'a> Builder<'a> {
             size: ty.size() as u32,
             child,
             is_plain: !notes.has_rest,
+            is_flat: !notes.has_rest,
+            has_rest: notes.has_rest && matches!(notes.form, Form::Record | Form::Tuple | Form::Enum),
             ..NOTHING
         };
         let is_scalar = |member: &Member<'_>| member.dimensions().is_empty();
@@ -363,6 +395,7 @@ impl<'a> Builder<'a> {
                 (Form::Enum, [tag, pointer @ ..]) => {
                     (node.shape, node.is_plain, node.child) =
                         (Shape::Enum(id), false, NodeId(self.nodes.len() as u32));
+                    node.is_flat &= pointer.is_empty();
                     self.add_variants(&notes.variants, first, !pointer.is_empty())?
                         && matches!(
                             (tag.primitive(), notes.variants.len()),
@@ -380,7 +413,9 @@ impl<'a> Builder<'a> {
                         let field = self.member(member, owns, (level, notes.form == Form::Wrapper))?;
                         (node.depth, node.is_plain) =
                             (node.depth.max(field.depth + 1), node.is_plain && field.is_plain);
-                        self.nodes[self.sdna.structs.len() + member.index] = field;
+                        self.nodes[self.sdna.structs.len() + member.index] =
+                            Node { offset: member.offset() as u16, ..field };
+                        (node.fields, node.is_flat) = (node.fields + 1, node.is_flat && field.is_flat);
                     }
                     if notes.form == Form::Wrapper {
                         node = Node { depth: node.depth, ..self.nodes[child.index()] };
@@ -422,8 +457,9 @@ impl<'a> Builder<'a> {
                     child,
                     class: id.into(),
                     member: member as u32,
-                    depth: 0,
                     is_plain: false,
+                    is_flat: false,
+                    ..NOTHING
                 }
             };
             self.add(variant.fields.map_or(NOTHING, pointer))?;
@@ -483,13 +519,23 @@ impl<'a> Builder<'a> {
                     _ => return Err(misfit()),
                 };
                 let (shape, size) = (Shape::Pointer(owns), POINTER_BYTES as u32);
-                Node { shape, size, child, class: class.code(), depth, is_plain: false, ..blank }
+                Node {
+                    shape,
+                    size,
+                    child,
+                    class: class.code(),
+                    depth,
+                    is_plain: false,
+                    is_flat: false,
+                    ..blank
+                }
             }
             _ => return Err(misfit()),
         };
         for &len in member.dimensions().iter().rev() {
             let (shape, size) = (Shape::Array(len as u32), node.size * len as u32);
-            node = Node { shape, size, child: self.add(node)?, depth: node.depth + 1, ..node };
+            node =
+                Node { shape, size, child: self.add(node)?, depth: node.depth + 1, has_rest: false, ..node };
         }
         Ok(node)
     }

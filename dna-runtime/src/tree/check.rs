@@ -36,7 +36,7 @@ impl<'a> Place<'a> {
 
     #[inline]
     pub fn fields(self) -> impl Iterator<Item = Self> {
-        self.ty.fields().map(move |(member, ty)| Self { ty, row: &self.row[member.range()], ..self })
+        self.ty.field_types().map(move |ty| Self { ty, row: &self.row[ty.node.offset.into()..], ..self })
     }
 
     /// The number of its variant, and the pointer to that one's fields.
@@ -124,10 +124,12 @@ impl Checker {
     fn value(&mut self, place: Place<'_>) -> Result<()> {
         match place.ty.shape() {
             _ if place.ty.node.is_plain => Ok(()),
-            Shape::Atom(Atom::Char) => {
-                read_char(place.row).map(drop).ok_or_else(|| place.ty.damaged("is no `char`"))
+            Shape::Atom(Atom::Char) => read_char(&place.row[..place.ty.size()])
+                .map(drop)
+                .ok_or_else(|| place.ty.damaged("is no `char`")),
+            Shape::Struct(_) => {
+                place.fields().filter(|field| !field.ty.node.is_plain).try_for_each(|field| self.value(field))
             }
-            Shape::Struct(_) => place.fields().try_for_each(|field| self.value(field)),
             Shape::Enum(_) => self.value(place.variant()?.1),
             Shape::Array(_) => place.elements()?.try_for_each(|element| self.value(element)),
             Shape::Pointer(owns) => self.pointer(place, owns),

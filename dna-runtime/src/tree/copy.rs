@@ -5,11 +5,14 @@ use std::collections::BTreeSet;
 use super::pools::{Blocks, Pools, elements, handle_in};
 use crate::depth::Depth;
 use crate::error::{Result, error};
+use crate::reconstruct::copy_short;
 use crate::reconstruct::ways::{Hop, Step, Way, convert_number};
-use crate::sdna::Member;
 use crate::sdna::forms::Owns;
 use crate::sdna::primitive::Fit;
 use crate::sdna::shapes::{NodeId, Shape, Ty};
+
+/// Writes the row of the element with this index.
+type Fill<'f, C> = dyn FnMut(&mut C, usize, &mut [u8]) -> Result<()> + 'f;
 
 /// Copies the structs and enums that have a `Rest`.
 pub(crate) trait Keeper {
@@ -59,7 +62,7 @@ impl Copier {
     pub fn value(&mut self, origin: Origin<'_>, way: Way<'_>, row: &[u8], out: &mut [u8]) -> Result<()> {
         let from = way.from();
         match from.shape() {
-            _ if way.is_same() && from.node.is_plain => {
+            _ if way.is_same() && from.node.is_flat => {
                 out[..from.size()].copy_from_slice(&row[..from.size()])
             }
             Shape::Pointer(Owns::Text) if way.is_same() => {
@@ -87,7 +90,7 @@ impl Copier {
         let (from, to) = (way.from(), way.to());
         match way.step() {
             Step::Copy => out[..to.size()].copy_from_slice(&row[..to.size()]),
-            Step::Number if convert_number(from.shape(), row, to.shape(), out) == Fit::Exact => {}
+            Step::Number(_) if convert_number(from.shape(), row, to.shape(), out) == Fit::Exact => {}
             Step::Plan(plan, _)
                 if plan.convert_into(&row[..from.size()], &mut out[..to.size()])?.is_lossless() => {}
             Step::Wrap(inner) => self.elements(origin, way, way.other(*inner), &row[..from.size()], out)?,
@@ -104,15 +107,10 @@ impl Copier {
                 self.depth.leave();
             }
             Step::Fields(fields) => {
-                for ((member, ty), hop) in to.fields().zip(&fields.hops) {
-                    match hop.filter(|hop| hop.is_there(row)) {
-                        Some(hop) => self.value(
-                            origin,
-                            way.other(hop.way),
-                            &row[hop.offset..],
-                            &mut out[member.range()],
-                        )?,
-                        None => self.missing(to, (member, ty), hop.is_some(), out),
+                for (index, hop) in fields.hops.iter().enumerate() {
+                    match hop {
+                        Some(hop) if hop.is_there(row) => self.field(origin, way, hop, row, out)?,
+                        _ => self.missing(to, index, hop.is_some(), out),
                     }
                 }
             }
@@ -146,14 +144,27 @@ impl Copier {
         })
     }
 
-    /// Gives a field of the struct in `out` its default, or else says that the record lacks it.
-    pub fn missing(
+    /// Copies a field from one struct's row to the other's. `hop` is among the same ways as `way`.
+    #[inline(always)]
+    pub fn field(
         &mut self,
-        owner: Ty<'_>,
-        (member, ty): (Member<'_>, Ty<'_>),
-        must_lack: bool,
+        origin: Origin<'_>,
+        way: Way<'_>,
+        hop: &Hop,
+        row: &[u8],
         out: &mut [u8],
-    ) {
+    ) -> Result<()> {
+        let (row, out) = (&row[hop.offset..], &mut out[hop.to.0..][..hop.to.1]);
+        if !hop.is_copied {
+            return self.value(origin, way.other(hop.way), row, out);
+        }
+        copy_short(&row[..out.len()], out);
+        Ok(())
+    }
+
+    /// Gives the field at `index` of the struct in `out` its default, or else says that the record lacks it.
+    pub fn missing(&mut self, owner: Ty<'_>, index: usize, must_lack: bool, out: &mut [u8]) {
+        let Some((member, ty)) = owner.fields().nth(index) else { return };
         match owner.as_struct().and_then(|owner| owner.note().default.as_deref()) {
             _ if ty.shape() == Shape::Pointer(Owns::Maybe) => {}
             _ if must_lack || member.note().required => _ = self.lacking.insert(ty.id),
@@ -174,7 +185,7 @@ impl Copier {
         let count = bytes.len() / size;
         match to.shape() {
             Shape::Array(len) if len as usize == count => {}
-            Shape::Pointer(owns) if owns.allows(count) && inner.is_same() && inner.from().node.is_plain => {
+            Shape::Pointer(owns) if owns.allows(count) && inner.is_same() && inner.from().node.is_flat => {
                 self.plain(to, bytes, size, out);
                 return Ok(());
             }
@@ -192,7 +203,7 @@ impl Copier {
         ty: Ty<'_>,
         count: usize,
         out: &mut [u8],
-        fill: &mut dyn FnMut(&mut Self, usize, &mut [u8]) -> Result<()>,
+        fill: &mut Fill<'_, Self>,
     ) -> Result<()> {
         let size = ty.child().size();
         let mut fill_all = |copier: &mut Self, rows: &mut [u8]| {

@@ -1,6 +1,7 @@
 //! Many small blocks in few large ones. A *pool* has the blocks of one pointer member, one after the other, and a
 //! *directory* says for each handle which pool has its block, and how long that is.
 
+use std::cell::RefCell;
 use std::vec::Vec;
 
 use crate::error::{Error, Result, error};
@@ -46,7 +47,7 @@ pub(crate) struct Pool {
     pub first_handle: u32,
     pub bytes: Vec<u8>,
     /// Its bytes are being written, so the blocks of a recursive type that come meanwhile go to the next.
-    is_lent: bool,
+    pub is_lent: bool,
     next: u32,
 }
 
@@ -61,6 +62,40 @@ pub(crate) struct Pools {
 }
 
 const NO_POOL: u32 = u32::MAX;
+/// A thread keeps this much of the memory of its last pools, since growing new ones takes as long as filling them.
+const SPARE_BYTES: usize = 16 << 20;
+
+std::thread_local! {
+    /// Empty buffers, with the one to use next last.
+    static SPARE: RefCell<Vec<Vec<u8>>> = const { RefCell::new(Vec::new()) };
+}
+
+fn spare_buffer() -> Vec<u8> {
+    SPARE.try_with(|spare| spare.borrow_mut().pop()).ok().flatten().unwrap_or_default()
+}
+
+impl Drop for Pools {
+    fn drop(&mut self) {
+        if self.pools.is_empty() {
+            return;
+        }
+        let buffers =
+            self.pools.drain(..).rev().map(|pool| pool.bytes).chain([std::mem::take(&mut self.directory)]);
+        _ = SPARE.try_with(|spare| {
+            let spare = &mut *spare.borrow_mut();
+            let mut room = SPARE_BYTES.saturating_sub(spare.iter().map(Vec::capacity).sum());
+            for mut buffer in
+                buffers.take(256_usize.saturating_sub(spare.len())).filter(|buffer| buffer.capacity() > 0)
+            {
+                if let Some(left) = room.checked_sub(buffer.capacity()) {
+                    buffer.clear();
+                    spare.push(buffer);
+                    room = left;
+                }
+            }
+        });
+    }
+}
 
 #[inline(always)]
 fn push_varint(out: &mut Vec<u8>, mut value: usize) {
@@ -94,6 +129,9 @@ impl Pools {
     }
 
     fn free_pool(&mut self, node: NodeId, class: u32) -> usize {
+        if self.pools.is_empty() {
+            self.directory = spare_buffer();
+        }
         if self.by_node.len() <= node.index() {
             self.by_node.resize(node.index() + 32, NO_POOL);
         }
@@ -111,7 +149,7 @@ impl Pools {
         self.pools.push(Pool {
             class,
             first_handle: self.count as u32,
-            bytes: Vec::new(),
+            bytes: spare_buffer(),
             is_lent: false,
             next: NO_POOL,
         });
@@ -158,11 +196,11 @@ impl Pools {
     }
 
     /// The blocks, to read them again.
-    pub fn into_table(self, sdna: &Sdna) -> Result<Table<Vec<u8>>> {
+    pub fn table(&self, sdna: &Sdna) -> Result<Table<&[u8]>> {
         self.check_limits()?;
         Table::new(
             sdna,
-            self.pools.into_iter().map(|pool| (pool.class, pool.bytes)).collect(),
+            self.pools.iter().map(|pool| (pool.class, &pool.bytes[..])).collect(),
             &self.directory,
         )
     }
@@ -229,6 +267,18 @@ impl<B: AsRef<[u8]>> Table<B> {
             return Err(damaged());
         }
         Ok(Self { pools, slots })
+    }
+}
+
+impl Table<&[u8]> {
+    /// With bytes of its own. `slots` take the place of its own.
+    pub fn to_owned(&self, slots: Vec<Slot>) -> Result<Table<Vec<u8>>> {
+        let copy = |&(class, bytes): &(u32, &[u8])| {
+            let mut copy = crate::raw::with_capacity(bytes.len())?;
+            copy.extend_from_slice(bytes);
+            Ok((class, copy))
+        };
+        Ok(Table { pools: self.pools.iter().map(copy).collect::<Result<_>>()?, slots })
     }
 }
 

@@ -93,6 +93,7 @@ const fn is_inline(len: usize, size: usize) -> bool {
 impl<T: Dna, const N: usize> Dna for [T; N] {
     const SIZE: usize = if is_inline(N, T::SIZE) { N * T::SIZE } else { POINTER_BYTES };
     const IS_ORDERED: bool = T::IS_ORDERED;
+    const NEVER_FAILS: bool = T::NEVER_FAILS && is_inline(N, T::SIZE);
 
     fn describe(describer: &mut Describer) -> Type {
         let (len, element) = (u32::try_from(N).unwrap_or(u32::MAX), T::describe(describer).into());
@@ -148,6 +149,7 @@ macro_rules! tuples {
         impl<$($name: Dna),*> Dna for ($($name,)*) {
             const SIZE: usize = if 0 $(+ $name::SIZE)* == 0 { 1 } else { 0 $(+ $name::SIZE)* };
             const IS_ORDERED: bool = true $(&& $name::IS_ORDERED)*;
+            const NEVER_FAILS: bool = true $(&& $name::NEVER_FAILS)*;
 
             fn describe(describer: &mut Describer) -> Type {
                 let arguments = [$($name::describe(describer)),*];

@@ -13,12 +13,12 @@ use super::rest::{Held, Loaded, Rest, Snapshot, Source};
 use super::{Dna, Reader, Writer};
 use crate::error::{Error, Result, error};
 use crate::format::save::pooled::ROOT;
-use crate::reconstruct::ways::{Fields, Step, Way, WayId, Ways, convert_number};
+use crate::reconstruct::ways::{Fields, Hop, Step, Way, WayId, Ways, convert_number};
 use crate::reconstruct::{ChangeKind, Hooks, Plan, Report, Tally};
 use crate::sdna::forms::{Form, Owns};
 use crate::sdna::primitive::Fit;
 use crate::sdna::shapes::{NodeId, Shape, Ty};
-use crate::tree::{Place, Slot, Table, check, handle_in};
+use crate::tree::{Place, Slot, Table, handle_in};
 
 /// The rows that conversion makes may take this many times the file's size, and this much more.
 const GROWTH: (usize, usize) = (256, 16 << 20);
@@ -38,6 +38,8 @@ pub(super) struct Converting<'a> {
     keepers: usize,
     /// How many `Rest`s have been given something.
     holds: usize,
+    /// Where the last of those had its row.
+    last_pool: usize,
     /// A value was narrowed, and no `Rest` has taken its original yet.
     is_unkept: bool,
     /// How many such values the report does not have yet, since no field has been named.
@@ -102,6 +104,7 @@ impl<'a> Reader<'a> {
             report: Report::default(),
             keepers: 0,
             holds: 0,
+            last_pool: 0,
             is_unkept: false,
             unnamed: 0,
             is_named: false,
@@ -123,14 +126,18 @@ impl<'a> Reader<'a> {
     pub(super) fn finish(mut self, reports: bool) -> Result<Report> {
         let Some(mut state) = self.converting.take() else { return Ok(Report::default()) };
         if let Some(source) = state.source.take().filter(|_| !state.snapshots.is_empty()) {
-            let table = std::mem::take(&mut state.writer.pools).into_table(&state.ways.to)?;
+            let table = state
+                .writer
+                .pools
+                .table(&state.ways.to)
+                .and_then(|table| table.to_owned(table.slots.clone()))?;
             _ = source.loaded.set(Loaded { fields: std::mem::take(&mut state.snapshots), table });
         }
         Ok(if reports { state.into_report() } else { Report::default() })
     }
 
     /// Reads any version of a value.
-    #[inline]
+    #[inline(always)]
     pub(super) fn value<T: Dna>(&mut self, row: &[u8], way: Way<'_>) -> Result<T> {
         self.value_or(row, way, T::fallback)
     }
@@ -142,11 +149,10 @@ impl<'a> Reader<'a> {
         way: Way<'_>,
         default: impl FnOnce() -> Option<T>,
     ) -> Result<T> {
-        if way.is_same() {
-            return T::read(&row[..T::SIZE], way.from_node(), self);
-        }
-        match self.unwrapped(row, way)? {
-            Some((row, way)) if way.is_same() => T::read(&row[..T::SIZE], way.from_node(), self),
+        let found =
+            if matches!(way.step(), Step::Unwrap(_)) { self.unwrapped(row, way)? } else { Some((row, way)) };
+        match found {
+            Some((row, way)) if way.is_same() => T::read(&row[..T::SIZE], way.source_node(), self),
             Some((row, way)) => T::convert(row, way, self),
             None => default().ok_or_else(|| {
                 error!(Value, "the file has no value here, and `{}` has no default", way.to().spelled())
@@ -155,7 +161,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Goes into the containers that the program no longer has. `None` if one is empty.
-    #[inline]
+    #[inline(never)]
     fn unwrapped<'r>(&mut self, mut row: &'r [u8], mut way: Way<'r>) -> Result<Option<(&'r [u8], Way<'r>)>>
     where
         'a: 'r,
@@ -174,20 +180,21 @@ impl<'a> Reader<'a> {
         Ok(Some((row, way)))
     }
 
-    #[inline]
+    #[inline(always)]
     fn rows_of<'r>(&mut self, row: &'r [u8], ty: Ty<'_>) -> Result<&'r [u8]>
     where
         'a: 'r,
     {
         let Shape::Pointer(owns) = ty.shape() else { return Ok(&row[..ty.size()]) };
         let (rows, _) = self.block(row, ty.id)?;
-        let fits =
-            matches!(owns, Owns::List | Owns::Map | Owns::Set) || owns.allows(rows.len() / ty.child().size());
+        let fits = matches!(owns, Owns::List | Owns::Map | Owns::Set)
+            || (owns.is_single() && rows.len() == ty.child().size())
+            || owns.allows(rows.len() / ty.child().size());
         if fits { Ok(rows) } else { Err(ty.damaged("has a block of another length")) }
     }
 
     /// For a container: the rows of its elements, and the way to those.
-    #[inline]
+    #[inline(always)]
     pub(super) fn elements<'r>(&mut self, row: &'r [u8], way: Way<'r>) -> Result<(&'r [u8], Way<'r>)>
     where
         'a: 'r,
@@ -199,11 +206,12 @@ impl<'a> Reader<'a> {
         };
         let (from, to) = (inner.from().size(), inner.to().size());
         if to > from {
-            self.charge((rows.len() / from).saturating_mul(to))?;
+            self.charge(if rows.len() == from { to } else { (rows.len() / from).saturating_mul(to) })?;
         }
         Ok((rows, inner))
     }
 
+    #[inline]
     fn charge(&mut self, bytes: usize) -> Result<()> {
         let budget = &mut self.state().budget;
         let left = budget.checked_sub(bytes);
@@ -224,14 +232,14 @@ impl<'a> Reader<'a> {
         let (rows, mut values) = (&rows[..count.min(most) * size], with_capacity(count.min(most))?);
         self.depth.enter()?;
         if inner.is_same() {
-            T::read_all(rows, inner.from_node(), self, &mut values)?;
+            T::read_all(rows, inner.source_node(), self, &mut values)?;
         } else if let (Step::Elements(_, Some(plan)), 16..) = (way.step(), count) {
             let batch = BATCH_BYTES.div_ceil(T::SIZE);
             let mut converted = std::vec![0; batch.min(count) * T::SIZE];
             for rows in rows.chunks(batch * size) {
                 let converted = &mut converted[..rows.len() / size * T::SIZE];
                 self.run(plan, inner, rows, converted)?;
-                T::read_all(converted, inner.from_node(), self, &mut values)?;
+                T::read_all(converted, inner.source_node(), self, &mut values)?;
             }
         } else {
             for row in rows.chunks_exact(size) {
@@ -278,6 +286,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The element of a container that has room for one.
+    #[inline]
     pub(super) fn first<T: Dna>(&mut self, row: &[u8], way: Way<'_>) -> Result<Option<T>> {
         let (rows, inner) = self.elements(row, way)?;
         if rows.len() > inner.from().size() {
@@ -302,7 +311,7 @@ impl<'a> Reader<'a> {
     #[inline]
     pub(super) fn plain(&mut self, row: &[u8], way: Way<'_>, out: &mut [u8]) -> Result<()> {
         match way.step() {
-            Step::Number => match convert_number(way.from().shape(), row, way.to().shape(), out) {
+            Step::Number(_) => match convert_number(way.from().shape(), row, way.to().shape(), out) {
                 Fit::Exact => Ok(()),
                 fit => self.narrowed(fit, row, way),
             },
@@ -358,7 +367,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Starts to convert a struct, or the fields of a variant.
-    #[inline]
+    #[inline(always)]
     pub fn record<'r>(&mut self, row: &'r [u8], way: Way<'r>, has_rest: bool) -> Result<Record<'r>> {
         static NONE: Fields = Fields { hops: Vec::new(), unknown: Vec::new(), is_replaced: Vec::new() };
         let fields = match way.step() {
@@ -376,17 +385,18 @@ impl<'a> Reader<'a> {
     }
 
     /// A struct that the file has as a header's.
+    #[inline(always)]
     pub fn planned<T: Dna>(&mut self, row: &[u8], way: Way<'_>) -> Result<Option<T>> {
         if !matches!(way.step(), Step::Plan(..)) {
             return Ok(None);
         }
         let mut converted = std::vec![0; T::SIZE];
         self.plain(row, way, &mut converted)?;
-        T::read(&converted, way.from_node(), self).map(Some)
+        T::read(&converted, way.source_node(), self).map(Some)
     }
 
     /// Finds the variant of an enum.
-    #[inline]
+    #[inline(always)]
     pub fn variant_of<'r>(&mut self, row: &'r [u8], way: Way<'r>) -> Result<Variant<'r>>
     where
         'a: 'r,
@@ -397,8 +407,13 @@ impl<'a> Reader<'a> {
             return self.unknown_variant(row, way, tag).map(Variant::Unknown);
         };
         let fields = self.rows_of(&row[from.tag_len()..], from.variant(tag))?;
-        let (fields, inner) =
-            self.unwrapped(fields, way.other(inner))?.ok_or_else(|| way.other(inner).refusal())?;
+        let inner = way.other(inner);
+        let found = if matches!(inner.step(), Step::Unwrap(_)) {
+            self.unwrapped(fields, inner)?
+        } else {
+            Some((fields, inner))
+        };
+        let (fields, inner) = found.ok_or_else(|| inner.refusal())?;
         Ok(Variant::Known(number, fields, inner))
     }
 
@@ -420,34 +435,32 @@ impl<'a> Reader<'a> {
         self.deeper(convert)
     }
 
-    #[inline]
+    #[inline(always)]
     fn hold(&mut self, row: &[u8], way: Way<'_>) -> Result<Rest> {
-        self.state().holds += 1;
-        let source = match &self.state().source {
-            Some(source) => source.clone(),
-            None => self.new_source()?,
+        let state = self.state();
+        state.holds += 1;
+        let (source, mut pool) = (state.source.clone(), state.last_pool);
+        let offset_in = |pool: usize| {
+            let bytes = self.table.pools.get(pool)?.1;
+            Some(row.as_ptr().addr().wrapping_sub(bytes.as_ptr().addr()))
+                .filter(|&offset| offset < bytes.len())
         };
+        let offset = offset_in(pool).or_else(|| {
+            pool = self.table.pools.partition_point(|pool| pool.1.as_ptr() <= row.as_ptr()).saturating_sub(1);
+            offset_in(pool)
+        });
+        self.state().last_pool = pool;
         // A variant without fields has no row, and nothing is ever read of that.
-        let pool = self.table.pools.partition_point(|pool| pool.1.as_ptr() <= row.as_ptr()).checked_sub(1);
-        let (pool, offset) = pool
-            .filter(|_| !row.is_empty())
-            .map_or((0, 0), |pool| (pool, row.as_ptr().addr() - self.table.pools[pool].1.as_ptr().addr()));
-        Ok(Rest(Some((source, Held { pool: pool as u32, offset: offset as u32, way: way.id }))))
+        let held = Held { pool: pool as u32, offset: offset.unwrap_or(0) as u32, way: way.id };
+        Ok(Rest(Some((source.map_or_else(|| self.new_source(), Ok)?, held))))
     }
 
     #[cold]
     fn new_source(&mut self) -> Result<Arc<Source>> {
         let slots = self.table.slots.iter().map(|slot| Slot { pool: slot.pool & !TAKEN, ..*slot }).collect();
-        let table = Table {
-            pools: self.table.pools.iter().map(|&(class, bytes)| (class, bytes.to_vec())).collect(),
-            slots,
-        };
-        check(Place::root(&table, self.sdna, &ROOT), table.slots.len(), false)?;
-        let state = self.state();
-        Ok(state
-            .source
-            .insert(Arc::new(Source { ways: state.ways.clone(), table, loaded: OnceLock::new() }))
-            .clone())
+        let table = self.table.to_owned(slots)?;
+        let (state, loaded, checked) = (self.state(), OnceLock::new(), OnceLock::new());
+        Ok(state.source.insert(Arc::new(Source { ways: state.ways.clone(), table, loaded, checked })).clone())
     }
 }
 
@@ -456,13 +469,18 @@ fn is_exact(way: Way<'_>, depth: usize) -> bool {
     let is_inner_exact = |id| depth < 4 && is_exact(way.other(id), depth + 1);
     way.is_same()
         || match way.step() {
-            Step::Number => true,
+            Step::Number(_) => true,
             Step::Fields(Fields { hops, unknown, .. }) => {
                 unknown.is_empty() && hops.iter().all(|hop| hop.is_some_and(|hop| is_inner_exact(hop.way)))
             }
             Step::Variants(pairs) => pairs.iter().flatten().all(|pair| is_inner_exact(pair.1)),
             _ => false,
         }
+}
+
+#[cold]
+fn lacks_default() -> Error {
+    error!(Schema, "the file lacks this field, and it has no default; give it `#[dna(default = ...)]`")
 }
 
 fn count_text(count: usize) -> String {
@@ -475,35 +493,29 @@ impl Record<'_> {
     }
 
     /// The field at `index`, or else its default.
-    #[inline]
+    #[inline(always)]
     pub fn field<T: Dna>(
         &mut self,
         reader: &mut Reader<'_>,
         index: usize,
-        default: impl FnOnce() -> Option<T>,
+        default: impl Fn() -> Option<T>,
     ) -> Result<T> {
-        let value = match self.fields.hops[index] {
+        match &self.fields.hops[index] {
+            &Some(Hop { same: Some(node), offset, .. }) => {
+                T::read(&self.row[offset..][..T::SIZE], node, reader)
+            }
             Some(hop) if hop.is_there(self.row) => {
-                let (way, row) = (self.way.other(hop.way), &self.row[hop.offset..]);
-                if way.is_same() && !self.fields.is_replaced[index] {
-                    return T::read(&row[..T::SIZE], way.from_node(), reader);
-                }
-                let outer = std::mem::take(&mut reader.state().is_unkept);
-                let value = reader.value_or(row, way, default);
-                return self.after(reader, index, value, outer);
+                let was_unkept = std::mem::take(&mut reader.state().is_unkept);
+                let value = reader.value_or(&self.row[hop.offset..], self.way.other(hop.way), default);
+                self.after(reader, index, value, was_unkept)
             }
             hop => {
-                hop.into_iter().for_each(|_| reader.event(self.way, self.node(index), ChangeKind::Defaulted));
-                default().ok_or_else(|| {
-                    error!(
-                        Schema,
-                        "the file lacks this field, and it has no default; give it `#[dna(default = ...)]`"
-                    )
-                })
+                if hop.is_some() {
+                    reader.event(self.way, self.node(index), ChangeKind::Defaulted);
+                }
+                self.converted(reader, index, default().ok_or_else(lacks_default))
             }
-        };
-        let outer = std::mem::take(&mut reader.state().is_unkept);
-        self.after(reader, index, value, outer)
+        }
     }
 
     /// The value of the field `old`, which the field at `index` replaces, if the record has only the former.
@@ -541,10 +553,19 @@ impl Record<'_> {
             .map_err(|error| self.named(reader, index, error.within(format_args!("converting `{old}`"))))
     }
 
-    /// Takes the result of such a conversion.
-    pub fn converted<T: Dna>(&mut self, reader: &mut Reader<'_>, index: usize, value: T) -> Result<T> {
-        let outer = std::mem::take(&mut reader.state().is_unkept);
-        self.after(reader, index, Ok(value), outer)
+    /// Takes a value for the field at `index` that does not come from the file's field of that name.
+    #[inline(always)]
+    pub fn converted<T: Dna>(
+        &mut self,
+        reader: &mut Reader<'_>,
+        index: usize,
+        value: Result<T>,
+    ) -> Result<T> {
+        if value.is_ok() && !self.fields.is_replaced[index] {
+            return value;
+        }
+        let was_unkept = std::mem::take(&mut reader.state().is_unkept);
+        self.after(reader, index, value, was_unkept)
     }
 
     #[cold]
@@ -566,7 +587,7 @@ impl Record<'_> {
             && self.way.from().shape() != Shape::Nothing
     }
 
-    #[inline]
+    #[inline(always)]
     fn after<T: Dna>(
         &mut self,
         reader: &mut Reader<'_>,
@@ -615,7 +636,7 @@ impl Record<'_> {
     }
 
     /// Ends a record that has a `Rest`.
-    #[inline]
+    #[inline(always)]
     pub fn rest(self, reader: &mut Reader<'_>) -> Result<Rest> {
         reader.state().keepers -= usize::from(self.keeps);
         if !self.keeps || (self.fields.unknown.is_empty() && self.snapshots.is_empty()) {

@@ -14,6 +14,9 @@ use crate::sdna::shapes::NodeId;
 use crate::sdna::{Schema, StructId};
 use crate::tree::draft::{Definition, Draft, Field, Type};
 
+/// Adds the fields or variants of a definition.
+type Fill = fn(&mut Describer);
+
 /// The current name of something, and the name by which it is stored.
 #[derive(Clone, Copy)]
 pub struct Names(pub &'static str, pub &'static str);
@@ -105,7 +108,7 @@ impl Describer {
     }
 
     /// Adds a variant to the current definition, with the form of its fields if it has any.
-    pub fn variant(&mut self, Names(name, stored): Names, fields: Option<(Form, fn(&mut Self))>) {
+    pub fn variant(&mut self, Names(name, stored): Names, fields: Option<(Form, Fill)>) {
         let ty = fields.map_or(Type::Nothing, |(form, fill)| {
             let owner = self.current();
             let (name, stored) = (format!("{}_{name}", owner.name), format!("{}_{stored}", owner.stored));

@@ -44,8 +44,8 @@ enum Route {
 struct FieldRoute {
     /// From the file's field.
     stored: Option<Hop>,
-    /// From the field that loading filled, with its position.
-    loaded: Option<(usize, WayId)>,
+    /// From the field that loading filled.
+    loaded: Option<WayId>,
     /// The program's fields that it replaces.
     replaces: Vec<usize>,
 }
@@ -73,9 +73,10 @@ fn definition_of(lowered: &Lowered, id: StructId) -> Option<usize> {
 
 pub(super) fn with_rests(own: &Own, writer: Writer<'_>) -> Result<(Schema, Pools)> {
     let (met, sources) = (&writer.held, &writer.sources);
+    sources.iter().try_for_each(|source| source.check())?;
     let (loads, groups, group_of) = group(own, met, sources)?;
     let mut draft = merged(own, &loads, &groups)?;
-    let table = writer.pools.into_table(own.schema())?;
+    let table = writer.pools.table(own.schema())?;
     loop {
         let lowered = draft.lower(&own.root)?;
         let to_merged = |from: &Schema| Ways::new(from.clone(), lowered.schema.clone());
@@ -115,7 +116,14 @@ fn group<'a>(own: &Own, met: &[Met], sources: &'a [Arc<Source>]) -> Result<Group
     };
     let load_of: Vec<_> = sources.iter().map(&mut load_for).collect();
     let (mut groups, mut known, mut group_of) = (Vec::new(), BTreeMap::new(), Vec::with_capacity(met.len()));
+    let mut last = None;
     for &Met { node, source, held, .. } in met {
+        // Neighbours are mostly alike.
+        let key = (node, source, held.way);
+        if let Some((_, number)) = last.filter(|last: &(_, usize)| last.0 == key) {
+            group_of.push(number);
+            continue;
+        }
         let (load, source, ty) = (load_of[source], &sources[source], own.schema().ty(node));
         let target = id_of(ty).filter(|_| source.is_variant(held) == matches!(ty.shape(), Shape::Enum(_)));
         let target =
@@ -132,6 +140,7 @@ fn group<'a>(own: &Own, met: &[Met], sources: &'a [Arc<Source>]) -> Result<Group
             .snapshots(held)
             .iter()
             .for_each(|snapshot| *parts.entry(snapshot.field).or_default() |= snapshot.is_narrowed);
+        last = Some((key, number)).filter(|_| !source.is_variant(held) && source.loaded.get().is_none());
         group_of.push(number);
     }
     Ok((loads, groups, group_of))
@@ -207,7 +216,7 @@ fn route(
         let mut route = FieldRoute::default();
         let is_watched = is_at_home && index < known && group.parts.contains_key(&index);
         if is_watched {
-            route.loaded = Some((index, loaded.bind(way.to().node.child.plus(index), ty.id)?));
+            route.loaded = Some(loaded.bind(way.to().node.child.plus(index), ty.id)?);
         }
         let is_wanted = if index < known {
             is_watched && group.parts[&index]
@@ -215,7 +224,7 @@ fn route(
             way.to().field(member.stored_name()).is_none()
         };
         if let Some((old, _)) = from.field(member.stored_name()).filter(|_| is_wanted) {
-            route.stored = Some(stored.hop(old, ty.id)?);
+            route.stored = Some(stored.hop(old, member)?);
         }
         let position =
             |name: &std::string::String| target.ty().fields().position(|field| field.0.stored_name() == name);
@@ -284,41 +293,40 @@ impl Keeper for Keeping<'_> {
             _ => return Ok(()),
         };
         let (snapshots, mut changed) = (source.snapshots(met.held), Vec::new());
-        for (((member, ty), hop), route) in way.to().fields().zip(&fields.hops).zip(routes) {
-            let snapshot = route.loaded.and_then(|(index, id)| {
-                Some((snapshots.iter().find(|snapshot| snapshot.field == index)?, id))
-            });
-            let original = route
-                .stored
-                .filter(|hop| hop.is_there(stored_row))
-                .map(|hop| (from_file, stored.get(hop.way), &stored_row[hop.offset..]));
-            match (hop, snapshot.zip(source.loaded.get()), original) {
-                (Some(hop), Some(((Snapshot { field, row: base, is_narrowed }, id), all)), _) => {
-                    let versions = Versions {
-                        current: (origin, way.other(hop.way), &row[hop.offset..]),
-                        loaded: (
-                            Origin { blocks: &all.table, keeper: Some(&Forgetful) },
-                            loaded.get(id),
-                            base,
-                        ),
-                        stored: original.filter(|_| *is_narrowed),
-                    };
-                    changed.extend(versions.restore(copier, ty, &mut out[member.range()])?.then_some(*field));
+        for (index, (hop, route)) in fields.hops.iter().zip(routes).enumerate() {
+            let original = route.stored.as_ref().filter(|hop| hop.is_there(stored_row));
+            let snapshot = || {
+                let (snapshot, id) =
+                    (snapshots.iter().find(|snapshot| snapshot.field == index)?, route.loaded?);
+                Some((snapshot, id, source.loaded.get()?))
+            };
+            match (hop, original) {
+                (Some(hop), _) => match snapshot() {
+                    None => copier.field(origin, way, hop, row, out)?,
+                    Some((Snapshot { row: base, is_narrowed, .. }, id, all)) => {
+                        let original = original.filter(|_| *is_narrowed);
+                        let versions = Versions {
+                            current: (origin, way.other(hop.way), &row[hop.offset..]),
+                            loaded: (
+                                Origin { blocks: &all.table, keeper: Some(&Forgetful) },
+                                loaded.get(id),
+                                base,
+                            ),
+                            stored: original
+                                .map(|hop| (from_file, stored.get(hop.way), &stored_row[hop.offset..])),
+                        };
+                        let ty = way.ways.to.ty(way.to().node.child.plus(index));
+                        changed.extend(
+                            versions.restore(copier, ty, &mut out[hop.to.0..][..hop.to.1])?.then_some(index),
+                        );
+                    }
+                },
+                (None, Some(hop)) if !route.replaces.iter().any(|old| changed.contains(old)) => {
+                    copier.field(from_file, stored.get(hop.way), hop, stored_row, out)?;
                 }
-                (Some(hop), ..) => {
-                    copier.value(origin, way.other(hop.way), &row[hop.offset..], &mut out[member.range()])?
+                (None, _) => {
+                    copier.missing(way.to(), index, route.stored.is_some() || !route.replaces.is_empty(), out)
                 }
-                (None, _, Some((origin, way, row)))
-                    if !route.replaces.iter().any(|old| changed.contains(old)) =>
-                {
-                    copier.value(origin, way, row, &mut out[member.range()])?;
-                }
-                (None, ..) => copier.missing(
-                    way.to(),
-                    (member, ty),
-                    route.stored.is_some() || !route.replaces.is_empty(),
-                    out,
-                ),
             }
         }
         Ok(())
@@ -333,15 +341,13 @@ fn new_record(
     row: &[u8],
     out: &mut [u8],
 ) -> Result<()> {
-    for ((member, ty), hop) in way.to().fields().zip(&fields.hops) {
+    for (index, ((member, _), hop)) in way.to().fields().zip(&fields.hops).enumerate() {
         match hop {
-            Some(hop) => {
-                copier.value(origin, way.other(hop.way), &row[hop.offset..], &mut out[member.range()])?
-            }
+            Some(hop) => copier.field(origin, way, hop, row, out)?,
             None => {
                 let replaces_known =
                     member.extra().replaces.iter().any(|old| way.from().field(old).is_some());
-                copier.missing(way.to(), (member, ty), replaces_known, out);
+                copier.missing(way.to(), index, replaces_known, out);
             }
         }
     }

@@ -63,6 +63,9 @@ pub trait Dna: Sized + 'static {
     /// Whether `order` is its own.
     #[doc(hidden)]
     const IS_ORDERED: bool = false;
+    /// Whether `read` takes any bytes, which makes a faster loop.
+    #[doc(hidden)]
+    const NEVER_FAILS: bool = false;
 
     #[doc(hidden)]
     fn describe(describer: &mut Describer) -> Type;
@@ -131,7 +134,7 @@ pub trait Dna: Sized + 'static {
         record: &mut Record<'_>,
         reader: &mut Reader<'_>,
         index: usize,
-        default: fn() -> Option<Self>,
+        default: impl Fn() -> Option<Self>,
     ) -> Result<Self> {
         record.field(reader, index, default)
     }
@@ -140,6 +143,11 @@ pub trait Dna: Sized + 'static {
     #[doc(hidden)]
     #[inline]
     fn read_all(rows: &[u8], node: NodeId, reader: &mut Reader<'_>, values: &mut Vec<Self>) -> Result<()> {
+        if Self::NEVER_FAILS {
+            let read = |row| Self::read(row, node, reader).unwrap_or_else(|_| unreachable!("it never fails"));
+            values.extend(rows.chunks_exact(Self::SIZE).map(read));
+            return Ok(());
+        }
         for row in rows.chunks_exact(Self::SIZE) {
             values.push(Self::read(row, node, reader)?);
         }

@@ -2,21 +2,26 @@
 
 use std::cmp::Ordering;
 use std::string::String;
-use std::vec::Vec;
 
 use super::{Describer, Dna, Reader, Writer};
 use crate::Result;
-use crate::reconstruct::ways::Way;
+use crate::reconstruct::ways::{Step, Way};
 use crate::sdna::Primitive;
 use crate::sdna::forms::Atom;
-use crate::sdna::shapes::{NodeId, POINTER_BYTES};
+use crate::sdna::shapes::{NodeId, POINTER_BYTES, Shape};
 use crate::tree::draft::Type;
+
+#[inline(always)]
+fn first<const N: usize>(row: &[u8]) -> [u8; N] {
+    bytemuck::pod_read_unaligned(&row[..N])
+}
 
 macro_rules! numbers {
     ($($ty:ty: $described:expr, $order:ident;)*) => {$(
         impl Dna for $ty {
             const SIZE: usize = size_of::<Self>();
             const IS_ORDERED: bool = true;
+            const NEVER_FAILS: bool = true;
 
             fn describe(_: &mut Describer) -> Type {
                 $described
@@ -34,6 +39,20 @@ macro_rules! numbers {
 
             #[inline]
             fn convert(row: &[u8], way: Way<'_>, reader: &mut Reader<'_>) -> Result<Self> {
+                if let (Step::Number(true), Shape::Number(from)) = (way.step(), way.from().shape()) {
+                    return Ok(match from {
+                        Primitive::U8 | Primitive::Char => row[0] as Self,
+                        Primitive::I8 => row[0] as i8 as Self,
+                        Primitive::U16 => u16::from_le_bytes(first(row)) as Self,
+                        Primitive::I16 => i16::from_le_bytes(first(row)) as Self,
+                        Primitive::U32 => u32::from_le_bytes(first(row)) as Self,
+                        Primitive::I32 => i32::from_le_bytes(first(row)) as Self,
+                        Primitive::U64 => u64::from_le_bytes(first(row)) as Self,
+                        Primitive::I64 => i64::from_le_bytes(first(row)) as Self,
+                        Primitive::F32 => f32::from_le_bytes(first(row)) as Self,
+                        Primitive::F64 => f64::from_le_bytes(first(row)) as Self,
+                    });
+                }
                 let mut own = [0; size_of::<Self>()];
                 reader.plain(row, way, &mut own).map(|()| Self::from_le_bytes(own))
             }
@@ -51,12 +70,6 @@ macro_rules! numbers {
             #[inline(always)]
             fn as_rows(values: &[Self]) -> Option<&[u8]> {
                 cfg!(target_endian = "little").then(|| bytemuck::cast_slice(values))
-            }
-
-            #[inline]
-            fn read_all(rows: &[u8], _: NodeId, _: &mut Reader<'_>, values: &mut Vec<Self>) -> Result<()> {
-                values.extend(rows.as_chunks().0.iter().map(|&row| Self::from_le_bytes(row)));
-                Ok(())
             }
 
             #[inline(always)]

@@ -9,10 +9,12 @@ use std::string::String;
 use std::sync::{Arc, OnceLock};
 use std::vec::Vec;
 
+use crate::Result;
+use crate::format::save::pooled::ROOT;
 use crate::reconstruct::ways::{Step, Way, WayId, Ways};
 use crate::sdna::forms::Owns;
 use crate::sdna::shapes::Shape;
-use crate::tree::{Place, Table, handle_in};
+use crate::tree::{Place, Table, check, handle_in};
 
 /// What a newer build stored in a struct or as a variant, and this one does not know. Saving writes it back.
 ///
@@ -50,11 +52,12 @@ pub(super) struct Held {
     pub way: WayId,
 }
 
-/// A file that was loaded, and has been checked whole.
+/// A file that was loaded.
 pub(super) struct Source {
     pub ways: Arc<Ways>,
     pub table: Table<Vec<u8>>,
     pub loaded: OnceLock<Loaded>,
+    pub checked: OnceLock<Result<()>>,
 }
 
 /// What loading gave for some fields, to tell later whether the program has changed them.
@@ -72,6 +75,12 @@ pub(super) struct Snapshot {
 }
 
 impl Source {
+    /// Loading looked only at what the program knows. This comes before anything else is followed.
+    pub fn check(&self) -> Result<()> {
+        let root = Place::root(&self.table, &self.ways.from, &ROOT);
+        self.checked.get_or_init(|| check(root, self.table.slots.len(), false)).clone()
+    }
+
     #[inline]
     pub fn way(&self, held: Held) -> Way<'_> {
         self.ways.get(held.way)
@@ -96,7 +105,9 @@ impl Source {
     pub fn text(&self, held: Held) -> String {
         let (way, row) = (self.way(held), self.row(held));
         let place = Place { blocks: &self.table, ty: way.from(), row };
-        let text = |place: Place<'_>| place.to_text().unwrap_or_else(|error| format!("<{error}>"));
+        let text = |place: Place<'_>| {
+            self.check().and_then(|()| place.to_text()).unwrap_or_else(|error| format!("<{error}>"))
+        };
         let Step::Fields(fields) = way.step() else { return text(place) };
         let (all, default) =
             (way.from().fields().collect::<Vec<_>>(), way.from().as_struct().map(|ty| ty.default_bytes()));

@@ -49,7 +49,7 @@ impl Versions<'_> {
             copier.lacking.append(&mut scratch.lacking);
             return Ok(false);
         }
-        let blocks = &scratch.pools.into_table(ty.sdna)?;
+        let blocks = &scratch.pools.table(ty.sdna)?;
         let place = |row| Place { blocks, ty, row };
         let (current, loaded) = (place(&current[..]), place(&loaded[..]));
         merge(copier, current, stored.as_deref().map(|stored| (loaded, place(stored))), out)?;

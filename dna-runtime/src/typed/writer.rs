@@ -13,8 +13,21 @@ use crate::sdna::shapes::{Node, NodeId, Shape};
 use crate::sdna::{Sdna, Struct, StructId};
 use crate::tree::Pools;
 
-/// Rows get their zeros this many bytes at a time, so that they are still in the cache when they are written.
-const BATCH_BYTES: usize = 16 << 10;
+/// A row up to this size is put together on the stack, where the compiler can keep it in registers.
+const SMALL_ROW: usize = 128;
+
+/// Appends a row of `size` bytes, which `fill` gets as zeros.
+#[inline(always)]
+fn append(rows: &mut Vec<u8>, size: usize, fill: impl FnOnce(&mut [u8])) {
+    let (mut small, start) = ([0; SMALL_ROW], rows.len());
+    if size > SMALL_ROW {
+        rows.resize(start + size, 0);
+    }
+    fill(if size > SMALL_ROW { &mut rows[start..][..size] } else { &mut small[..size] });
+    if size <= SMALL_ROW {
+        rows.extend_from_slice(&small[..size]);
+    }
+}
 
 /// A `Rest` that has something, and where it was met.
 pub(super) struct Met {
@@ -137,11 +150,7 @@ impl<'a> Writer<'a> {
         fill: impl FnOnce(&mut [u8], NodeId, &mut Self),
     ) {
         self.tag::<T>(tag, row);
-        self.block(self.child(node).plus(tag), 1, &mut row[T::SIZE % 4..], |writer, rows, child| {
-            let start = rows.len();
-            rows.resize(start + size, 0);
-            fill(&mut rows[start..][..size], child, writer);
-        });
+        self.single(self.child(node).plus(tag), size, &mut row[T::SIZE % 4..], fill);
     }
 
     /// Writes the `other` variant of an enum that has `count` more.
@@ -162,15 +171,22 @@ impl<'a> Writer<'a> {
         pointer: &mut [u8],
         fill: impl FnOnce(&mut Self, &mut Vec<u8>, NodeId),
     ) {
-        let Some(&Node { class, child, .. }) = self.nodes.get(node.index()) else { return self.no_blocks() };
-        if let Err(error) = self.depth.enter() {
-            return self.fail(error);
-        }
-        let pool = self.pools.open(node, class, count, pointer);
+        let Some((pool, child)) = self.open(node, count, pointer) else { return };
         let mut rows = self.pools.lend(pool);
         fill(self, &mut rows, child);
         self.pools.take_back(pool, rows);
         self.depth.leave();
+    }
+
+    /// Goes one level deeper, into a new block. Returns its pool and the node of its values.
+    #[inline(always)]
+    fn open(&mut self, node: NodeId, count: usize, pointer: &mut [u8]) -> Option<(usize, NodeId)> {
+        let Some(&Node { class, child, .. }) = self.nodes.get(node.index()) else {
+            self.no_blocks();
+            return None;
+        };
+        self.depth.enter().map_err(|error| self.fail(error)).ok()?;
+        Some((self.pools.open(node, class, count, pointer), child))
     }
 
     #[cold]
@@ -194,11 +210,31 @@ impl<'a> Writer<'a> {
         if let Some(bytes) = T::as_rows(std::slice::from_ref(value)) {
             return self.rows(bytes, 1, pointer, node);
         }
-        self.block(node, 1, pointer, |writer, rows, child| {
-            let start = rows.len();
-            rows.resize(start + T::SIZE, 0);
-            value.write(&mut rows[start..][..T::SIZE], child, writer);
-        });
+        self.single(node, T::SIZE, pointer, |row, child, writer| value.write(row, child, writer));
+    }
+
+    /// Writes a pointer to one row of `size` bytes.
+    #[inline(always)]
+    fn single(
+        &mut self,
+        node: NodeId,
+        size: usize,
+        pointer: &mut [u8],
+        fill: impl FnOnce(&mut [u8], NodeId, &mut Self),
+    ) {
+        if size > SMALL_ROW {
+            return self.block(node, 1, pointer, |writer, rows, child| {
+                append(rows, size, |row| fill(row, child, writer))
+            });
+        }
+        let Some((pool, child)) = self.open(node, 1, pointer) else { return };
+        let mut row = [0; SMALL_ROW];
+        self.pools.pools[pool].is_lent = true;
+        fill(&mut row[..size], child, self);
+        let pool = &mut self.pools.pools[pool];
+        pool.bytes.extend_from_slice(&row[..size]);
+        pool.is_lent = false;
+        self.depth.leave();
     }
 
     #[inline]
@@ -213,7 +249,7 @@ impl<'a> Writer<'a> {
     #[inline(always)]
     pub(super) fn many<I: ExactSizeIterator>(
         &mut self,
-        mut items: I,
+        items: I,
         size: usize,
         pointer: &mut [u8],
         node: NodeId,
@@ -224,16 +260,9 @@ impl<'a> Writer<'a> {
             return;
         }
         self.block(node, count, pointer, |writer, rows, child| {
-            let end = rows.len().saturating_add(count.saturating_mul(size));
-            if let Err(error) = crate::raw::reserve(rows, end - rows.len()) {
-                return writer.fail(error);
-            }
-            while rows.len() < end {
-                let start = rows.len();
-                rows.resize(end.min(start + BATCH_BYTES.div_ceil(size) * size), 0);
-                for (row, item) in rows[start..].chunks_exact_mut(size).zip(&mut items) {
-                    write(item, row, child, writer);
-                }
+            match crate::raw::reserve(rows, count.saturating_mul(size)) {
+                Ok(()) => items.for_each(|item| append(rows, size, |row| write(item, row, child, writer))),
+                Err(error) => writer.fail(error),
             }
         });
     }

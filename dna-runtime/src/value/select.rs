@@ -10,6 +10,7 @@ use crate::error::{Error, Result, error};
 const MAX_WILDCARDS: usize = 16;
 
 /// What a path selects: one value, or with `[*]` a selection for each element.
+#[allow(clippy::large_enum_variant, reason = "a box would cost an allocation for each `[*]`")]
 pub enum Selection<'a, 'p> {
     /// The end of the path.
     One(ValueRef<'a>),

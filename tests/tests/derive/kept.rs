@@ -170,6 +170,7 @@ fn values_of_several_files_can_be_saved_together() -> Result<()> {
     Ok(())
 }
 
+#[allow(clippy::mutable_key_type, reason = "a `Rest` has a cache, which its hash does not depend on")]
 #[test]
 fn unknown_variants_are_values_like_any_other() -> Result<()> {
     #[derive(Dna, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
