@@ -32,6 +32,8 @@ macro_rules! generated {
 mod manual {
     #[doc = include_str!("../../README.md")]
     struct Readme;
+    #[doc = include_str!("../../docs/derive.md")]
+    struct Derive;
     #[doc = include_str!("../../docs/rna.md")]
     struct Rna;
     #[doc = include_str!("../../docs/blend.md")]

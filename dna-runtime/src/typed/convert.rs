@@ -7,18 +7,17 @@ use std::string::String;
 use std::sync::{Arc, OnceLock};
 use std::vec::Vec;
 
-use super::own::Own;
 use super::reader::{TAKEN, with_capacity};
 use super::rest::{Held, Loaded, Rest, Snapshot, Source};
 use super::{Dna, Reader, Writer};
 use crate::error::{Error, Result, error};
 use crate::format::save::pooled::ROOT;
-use crate::reconstruct::ways::{Fields, Hop, Step, Way, WayId, Ways, convert_number};
+use crate::reconstruct::ways::{Fields, Step, Way, Ways, convert_number};
 use crate::reconstruct::{ChangeKind, Hooks, Plan, Report, Tally};
-use crate::sdna::forms::{Form, Owns};
+use crate::sdna::forms::Owns;
 use crate::sdna::primitive::Fit;
 use crate::sdna::shapes::{NodeId, Shape, Ty};
-use crate::tree::{Place, Slot, Table, handle_in};
+use crate::tree::{Place, Slot, Table};
 
 /// The rows that conversion makes may take this many times the file's size, and this much more.
 const GROWTH: (usize, usize) = (256, 16 << 20);
@@ -30,36 +29,27 @@ pub(super) struct Converting<'a> {
     ways: &'a Arc<Ways>,
     source: Option<Arc<Source>>,
     /// How many records each way has converted.
-    counts: Vec<u64>,
+    pub counts: Vec<u64>,
     /// What happened to single values, by the program's node or the file's.
-    events: BTreeMap<(NodeId, ChangeKind), u64>,
+    pub events: BTreeMap<(NodeId, ChangeKind), u64>,
     report: Report,
     /// How many of the structs that are being read have a `Rest`.
-    keepers: usize,
+    pub keepers: usize,
     /// How many `Rest`s have been given something.
     holds: usize,
     /// Where the last of those had its row.
     last_pool: usize,
     /// A value was narrowed, and no `Rest` has taken its original yet.
-    is_unkept: bool,
+    pub is_unkept: bool,
     /// How many such values the report does not have yet, since no field has been named.
-    unnamed: u64,
+    pub unnamed: u64,
     /// The error that is on its way up has the name of a field.
-    is_named: bool,
+    pub is_named: bool,
     budget: usize,
-    writer: Writer<'a>,
-    snapshots: HashMap<Held, Vec<Snapshot>>,
+    pub writer: Writer<'a>,
+    pub snapshots: HashMap<Held, Vec<Snapshot>>,
     /// The ways to the arguments of `replaces`, by the file's node and the argument's type.
-    arguments: BTreeMap<(NodeId, TypeId), Arc<Ways>>,
-}
-
-/// A record that is being converted.
-pub struct Record<'r> {
-    row: &'r [u8],
-    way: Way<'r>,
-    fields: &'r Fields,
-    keeps: bool,
-    snapshots: Vec<Snapshot>,
+    pub arguments: BTreeMap<(NodeId, TypeId), Arc<Ways>>,
 }
 
 /// What the file has for an enum.
@@ -118,7 +108,7 @@ impl<'a> Reader<'a> {
     }
 
     #[inline(always)]
-    fn state(&mut self) -> &mut Converting<'a> {
+    pub(super) fn state(&mut self) -> &mut Converting<'a> {
         self.converting.as_mut().unwrap_or_else(|| unreachable!("only `root` leads to a conversion"))
     }
 
@@ -143,7 +133,7 @@ impl<'a> Reader<'a> {
     }
 
     #[inline(always)]
-    fn value_or<T: Dna>(
+    pub(super) fn value_or<T: Dna>(
         &mut self,
         row: &[u8],
         way: Way<'_>,
@@ -212,7 +202,7 @@ impl<'a> Reader<'a> {
     }
 
     #[inline]
-    fn charge(&mut self, bytes: usize) -> Result<()> {
+    pub(super) fn charge(&mut self, bytes: usize) -> Result<()> {
         let budget = &mut self.state().budget;
         let left = budget.checked_sub(bytes);
         left.map(|left| *budget = left)
@@ -277,7 +267,7 @@ impl<'a> Reader<'a> {
     }
 
     /// With `applies`, runs `read` as if no struct around it had a `Rest`.
-    fn unkept<T>(&mut self, applies: bool, read: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn unkept<T>(&mut self, applies: bool, read: impl FnOnce(&mut Self) -> T) -> T {
         let keepers = self.state().keepers;
         self.state().keepers = if applies { 0 } else { keepers };
         let value = read(self);
@@ -356,32 +346,14 @@ impl<'a> Reader<'a> {
 
     /// Only what the load itself converts is reported, and held. The argument of a `replaces` is not.
     #[inline(always)]
-    fn is_own(&mut self, way: Way<'_>) -> bool {
+    pub(super) fn is_own(&mut self, way: Way<'_>) -> bool {
         std::ptr::eq(way.ways, &**self.state().ways)
     }
 
-    fn event(&mut self, way: Way<'_>, node: NodeId, kind: ChangeKind) {
+    pub(super) fn event(&mut self, way: Way<'_>, node: NodeId, kind: ChangeKind) {
         if self.is_own(way) {
             *self.state().events.entry((node, kind)).or_default() += 1;
         }
-    }
-
-    /// Starts to convert a struct, or the fields of a variant.
-    #[inline(always)]
-    pub fn record<'r>(&mut self, row: &'r [u8], way: Way<'r>, has_rest: bool) -> Result<Record<'r>> {
-        static NONE: Fields = Fields { hops: Vec::new(), unknown: Vec::new(), is_replaced: Vec::new() };
-        let fields = match way.step() {
-            Step::Fields(fields) => fields,
-            Step::Copy => &NONE,
-            _ => return Err(way.refusal()),
-        };
-        let is_own = self.is_own(way);
-        let (state, keeps) = (self.state(), has_rest && is_own);
-        state.keepers += usize::from(keeps);
-        if is_own {
-            state.counts[way.id.0 as usize] += 1;
-        }
-        Ok(Record { row, way, fields, keeps, snapshots: Vec::new() })
     }
 
     /// A struct that the file has as a header's.
@@ -436,7 +408,7 @@ impl<'a> Reader<'a> {
     }
 
     #[inline(always)]
-    fn hold(&mut self, row: &[u8], way: Way<'_>) -> Result<Rest> {
+    pub(super) fn hold(&mut self, row: &[u8], way: Way<'_>) -> Result<Rest> {
         let state = self.state();
         state.holds += 1;
         let (source, mut pool) = (state.source.clone(), state.last_pool);
@@ -478,176 +450,8 @@ fn is_exact(way: Way<'_>, depth: usize) -> bool {
         }
 }
 
-#[cold]
-fn lacks_default() -> Error {
-    error!(Schema, "the file lacks this field, and it has no default; give it `#[dna(default = ...)]`")
-}
-
 fn count_text(count: usize) -> String {
     if count == 0 { "an absent value".into() } else { format!("a list of {count}") }
-}
-
-impl Record<'_> {
-    fn node(&self, index: usize) -> NodeId {
-        self.way.to().node.child.plus(index)
-    }
-
-    /// The field at `index`, or else its default.
-    #[inline(always)]
-    pub fn field<T: Dna>(
-        &mut self,
-        reader: &mut Reader<'_>,
-        index: usize,
-        default: impl Fn() -> Option<T>,
-    ) -> Result<T> {
-        match &self.fields.hops[index] {
-            &Some(Hop { same: Some(node), offset, .. }) => {
-                T::read(&self.row[offset..][..T::SIZE], node, reader)
-            }
-            Some(hop) if hop.is_there(self.row) => {
-                let was_unkept = std::mem::take(&mut reader.state().is_unkept);
-                let value = reader.value_or(&self.row[hop.offset..], self.way.other(hop.way), default);
-                self.after(reader, index, value, was_unkept)
-            }
-            hop => {
-                if hop.is_some() {
-                    reader.event(self.way, self.node(index), ChangeKind::Defaulted);
-                }
-                self.converted(reader, index, default().ok_or_else(lacks_default))
-            }
-        }
-    }
-
-    /// The value of the field `old`, which the field at `index` replaces, if the record has only the former.
-    pub fn replaced<T: Dna>(
-        &mut self,
-        reader: &mut Reader<'_>,
-        index: usize,
-        old: &str,
-    ) -> Result<Option<T>> {
-        let has_own = self.fields.hops[index].is_some_and(|hop| hop.is_there(self.row));
-        let Some((member, ty)) = (!has_own).then(|| self.way.from().field(old)).flatten() else {
-            return Ok(None);
-        };
-        let row = &self.row[member.range()];
-        if ty.shape() == Shape::Pointer(Owns::Maybe) && handle_in(row) == 0 {
-            return Ok(None);
-        }
-        let key = (ty.id, TypeId::of::<T>());
-        let ways = match reader.state().arguments.get(&key) {
-            Some(ways) => ways.clone(),
-            None => {
-                let own = Own::of::<T>()?.schema();
-                let mut ways = Ways::new(self.way.ways.from.clone(), own.clone());
-                ways.bind(ty.id, own.root_ty().child().id)?;
-                reader.state().arguments.entry(key).or_insert(ways.into()).clone()
-            }
-        };
-        // The argument is no part of the value, so no `Rest` can keep what it would lose.
-        let was_unkept = reader.state().is_unkept;
-        let value = reader.unkept(true, |reader| reader.value(row, ways.get(WayId(0))));
-        reader.state().is_unkept = was_unkept;
-        reader.event(self.way, self.node(index), ChangeKind::Converted);
-        value
-            .map(Some)
-            .map_err(|error| self.named(reader, index, error.within(format_args!("converting `{old}`"))))
-    }
-
-    /// Takes a value for the field at `index` that does not come from the file's field of that name.
-    #[inline(always)]
-    pub fn converted<T: Dna>(
-        &mut self,
-        reader: &mut Reader<'_>,
-        index: usize,
-        value: Result<T>,
-    ) -> Result<T> {
-        if value.is_ok() && !self.fields.is_replaced[index] {
-            return value;
-        }
-        let was_unkept = std::mem::take(&mut reader.state().is_unkept);
-        self.after(reader, index, value, was_unkept)
-    }
-
-    #[cold]
-    fn named(&self, reader: &mut Reader<'_>, index: usize, error: Error) -> Error {
-        let is_anonymous = self.way.to().spelled().starts_with('(') || self.is_transparent();
-        if is_anonymous
-            || error.kind() == crate::ErrorKind::Damaged
-            || std::mem::replace(&mut reader.state().is_named, true)
-        {
-            return error;
-        }
-        error.within(format_args!("`{}`", self.way.ways.to.ty(self.node(index)).label()))
-    }
-
-    /// A newtype, but not the fields of a variant.
-    fn is_transparent(&self) -> bool {
-        self.way.to().form() == Some(Form::Newtype)
-            && self.way.from().form() != Some(Form::Newtype)
-            && self.way.from().shape() != Shape::Nothing
-    }
-
-    #[inline(always)]
-    fn after<T: Dna>(
-        &mut self,
-        reader: &mut Reader<'_>,
-        index: usize,
-        value: Result<T>,
-        was_unkept: bool,
-    ) -> Result<T> {
-        let value = value.map_err(|error| self.named(reader, index, error))?;
-        let state = reader.state();
-        if state.is_unkept || state.unnamed > 0 || self.fields.is_replaced[index] {
-            self.remember(reader, index, T::SIZE, &|row, node, writer| value.write(row, node, writer))?;
-        }
-        reader.state().is_unkept |= was_unkept;
-        Ok(value)
-    }
-
-    #[cold]
-    fn remember(
-        &mut self,
-        reader: &mut Reader<'_>,
-        index: usize,
-        size: usize,
-        write: &dyn Fn(&mut [u8], NodeId, &mut Writer<'_>),
-    ) -> Result<()> {
-        let (node, is_own) = (self.node(index), reader.is_own(self.way));
-        let state = reader.state();
-        if is_own && state.unnamed > 0 && self.way.to().form() == Some(Form::Record) {
-            *state.events.entry((node, ChangeKind::Narrowed)).or_default() +=
-                std::mem::take(&mut state.unnamed);
-        }
-        if !self.keeps || !(state.is_unkept || self.fields.is_replaced[index]) {
-            return Ok(());
-        }
-        let (mut row, before) = (std::vec![0; size], state.writer.pools.len());
-        write(&mut row, node, &mut state.writer);
-        // Those would keep their own source alive.
-        state.writer.drop_rests();
-        state.writer.error.take().map_or(Ok(()), Err)?;
-        self.snapshots.push(Snapshot {
-            field: index,
-            row,
-            is_narrowed: std::mem::take(&mut state.is_unkept),
-        });
-        let written = state.writer.pools.len() - before;
-        reader.charge(written)
-    }
-
-    /// Ends a record that has a `Rest`.
-    #[inline(always)]
-    pub fn rest(self, reader: &mut Reader<'_>) -> Result<Rest> {
-        reader.state().keepers -= usize::from(self.keeps);
-        if !self.keeps || (self.fields.unknown.is_empty() && self.snapshots.is_empty()) {
-            return Ok(Rest::default());
-        }
-        let rest = reader.hold(self.row, self.way)?;
-        if let Some((_, held)) = rest.0.as_ref().filter(|_| !self.snapshots.is_empty()) {
-            reader.state().snapshots.insert(*held, self.snapshots);
-        }
-        Ok(rest)
-    }
 }
 
 impl Converting<'_> {

@@ -28,6 +28,7 @@ mod merge;
 mod own;
 mod primitives;
 mod reader;
+mod record;
 mod rest;
 mod restore;
 mod writer;
@@ -39,10 +40,10 @@ use crate::Result;
 use crate::reconstruct::ways::Way;
 use crate::sdna::shapes::NodeId;
 use crate::tree::draft::Type;
-use convert::Record;
 use describe::{Describer, Names};
 pub use files::{LoadOptions, assert_baseline, from_slice, load, save, save_with, to_vec, to_vec_with};
 use reader::Reader;
+use record::Record;
 pub use rest::Rest;
 use writer::Writer;
 
@@ -164,10 +165,11 @@ pub trait Dna: Sized + 'static {
 /// What derived code needs. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use super::convert::{Record, Variant};
+    pub use super::convert::Variant;
     pub use super::describe::{Describer, HasDefault, LacksDefault, Names, Probe, Skipped};
     pub use super::foreign::{convert_header, from_stored, not_valid, stored_size, write_header};
     pub use super::reader::Reader;
+    pub use super::record::Record;
     pub use super::writer::Writer;
     pub use crate::reconstruct::ways::Way;
     pub use crate::sdna::forms::Form;

@@ -1,34 +1,15 @@
 //! The commands, as a user runs them.
 
+mod running;
+
 use std::fs;
-use std::path::Path;
 use std::process::{Command, Stdio};
 
 use dna_headers::dna::{self, Light, Object, Scene};
 use dna_runtime::{Document, Text};
+use running::{parsed, printed, run};
 use serde_json::{Value, json};
 use tempfile::TempDir;
-
-/// The exit status, standard output and standard error.
-fn run(folder: &Path, arguments: &[&str]) -> (i32, String, String) {
-    let output =
-        Command::new(env!("CARGO_BIN_EXE_makesdna")).current_dir(folder).args(arguments).output().unwrap();
-    (
-        output.status.code().unwrap(),
-        String::from_utf8(output.stdout).unwrap(),
-        String::from_utf8(output.stderr).unwrap(),
-    )
-}
-
-fn printed(folder: &TempDir, arguments: &[&str]) -> String {
-    let (status, out, errors) = run(folder.path(), arguments);
-    assert_eq!(status, 0, "{arguments:?}: {errors}");
-    out
-}
-
-fn parsed(folder: &TempDir, arguments: &[&str]) -> Value {
-    serde_json::from_str(&printed(folder, arguments)).unwrap()
-}
 
 /// A header, and a save file whose one object is its own parent.
 fn folder() -> TempDir {
