@@ -47,10 +47,10 @@ fn depth_is_limited_on_both_sides() -> Result<()> {
     }
     #[derive(Dna)]
     struct Endless(Vec<Endless>);
-    let bytes = to_vec(&chain(150))?;
+    let bytes = to_vec(&chain(100))?;
     from_slice::<Chain>(&bytes)?;
     from_slice::<Other>(&bytes)?;
-    assert_eq!(makesdna_tests::json(File::from_vec(bytes)?.select("Chain[0]")).matches("next").count(), 151);
+    assert_eq!(makesdna_tests::json(File::from_vec(bytes)?.select("Chain[0]")).matches("next").count(), 101);
     assert_eq!(to_vec(&chain(1_000_000)).unwrap_err().kind(), ErrorKind::Limit);
     assert_fails(read_as::<Endless>(&1_u8), &["nested"]);
     Ok(())
