@@ -40,7 +40,10 @@ pub fn item(item: &Item<'_>) -> TokenStream {
 
                 fn describe(__describer: &mut __dna::Describer) -> __dna::Type {
                     let __arguments = [#(<#arguments as ::dna_runtime::Dna>::describe(__describer)),*];
-                    __describer.define::<Self>(#names, &__arguments, __dna::Form::#form, |__describer| { #describe })
+                    __describer.define::<Self>(#names, &__arguments, __dna::Form::#form, |__describer| {
+                        __describer.has_default((&__dna::Probe::<Self>::NEW).has_default());
+                        #describe
+                    })
                 }
 
                 #[inline]
@@ -79,7 +82,9 @@ fn structure(item: &Item<'_>, record: &Record<'_>) -> Methods {
     let (pattern, write, read, convert) =
         (record.pattern(&path), record.write(), record.read(&path, owner), record.convert(&path, owner));
     let order = match &record.stored[..] {
-        [Field { member, ty, options, .. }] if record.form() == "Newtype" && options.with.is_none() => {
+        [Field { member, ty, options, .. }]
+            if record.form() == "Newtype" && options.with.is_none() && record.rest.is_none() =>
+        {
             quote! {
                 const IS_ORDERED: ::core::primitive::bool = <#ty as ::dna_runtime::Dna>::IS_ORDERED;
 
@@ -233,8 +238,12 @@ impl Record<'_> {
         let (has_rest, removed) = (self.rest.is_some(), &self.removed);
         let fields = self.stored.iter().map(|field| {
             let (ty, names, default) = (field.stored_type(), names(&field.names), field.default(self));
-            let replaced = field.options.replaces.iter().map(|replaces| &replaces.0);
-            quote!(#ty::describe_field(__describer, #names, #default, &[#(#replaced),*]);)
+            let (replaced, functions): (Vec<_>, Vec<_>) = field.options.replaces.iter().cloned().unzip();
+            let own = field.ty;
+            quote! {
+                #ty::describe_field(__describer, #names, #default, &[#(#replaced),*]);
+                #(__describer.converter::<_, #own>(#replaced, #functions);)*
+            }
         });
         quote!(__describer.notes(#has_rest, &[#(#removed),*]); #(#fields)*)
     }

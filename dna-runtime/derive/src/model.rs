@@ -255,8 +255,7 @@ impl<'a> Record<'a> {
         match &self.stored[..] {
             _ if !self.is_tuple => "Record",
             [only]
-                if self.rest.is_none()
-                    && only.names.stored == "_0"
+                if only.names.stored == "_0"
                     && only.options.replaces.is_empty()
                     && self.removed.is_empty() =>
             {

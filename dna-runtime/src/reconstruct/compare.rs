@@ -10,7 +10,7 @@ use crate::Result;
 use crate::reconstruct::{ChangeKind, Plan};
 use crate::sdna::forms::{Form, Owns};
 use crate::sdna::shapes::{Shape, Ty};
-use crate::sdna::{Member, Schema};
+use crate::sdna::{Member, Schema, StructId};
 
 /// One change.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,26 +38,75 @@ const UNREAD: Verdict = ("removed", "stored values are no longer read", true);
 const GIVEN_UP: Verdict = ("removed", "its name is reserved, and stored values are let go", false);
 const RENAMED: Verdict = ("renamed", "stored values are read as before", false);
 
-#[derive(Default)]
-struct Comparison {
+/// For a struct and a field that it replaces, the schema of what its function takes. A file does not tell that.
+type Arguments<'a> = &'a dyn Fn(StructId, &str) -> Option<Schema>;
+
+struct Comparison<'a> {
+    arguments: Arguments<'a>,
     found: Vec<Difference>,
     seen: BTreeSet<Difference>,
 }
 
 /// Both schemas have forms.
 pub fn compare(old: &Schema, new: &Schema) -> Result<Vec<Difference>> {
-    let (ways, mut comparison) = (Ways::between_roots(old.clone(), new.clone())?, Comparison::default());
-    let root = ways.root();
+    compare_with(old, new, &|_, _| None)
+}
+
+pub(crate) fn compare_with(old: &Schema, new: &Schema, arguments: Arguments<'_>) -> Result<Vec<Difference>> {
+    let (ways, (found, seen)) = (Ways::between_roots(old.clone(), new.clone())?, Default::default());
+    let (root, mut comparison) = (ways.root(), Comparison { arguments, found, seen });
     comparison.value(&root.to().child().spelled(), (root.from().child(), root.to().child()), root);
-    for way in ways.all() {
-        match way.step() {
-            Step::Fields(fields) if !is_anonymous(way) => comparison.fields(way, fields),
-            Step::Variants(pairs) => comparison.variants(way, pairs),
-            Step::Plan(plan, _) => comparison.planned(plan),
+    comparison.all(&ways).map(|()| comparison.found)
+}
+
+fn lacks_default(ty: Ty<'_>) -> bool {
+    let mut pending = alloc::vec![ty];
+    for _ in 0..ty.size().max(64) {
+        let Some(ty) = pending.pop() else { break };
+        match ty.shape() {
+            Shape::Array(_) | Shape::Pointer(Owns::Box | Owns::Array(1..)) => pending.push(ty.child()),
+            Shape::Struct(_) if ty.spelled().starts_with('(') => {
+                pending.extend(ty.fields().map(|field| field.1))
+            }
+            _ if ty.as_struct().is_some_and(|ty| ty.form().lacks_default) => return true,
             _ => {}
         }
     }
-    Ok(comparison.found)
+    false
+}
+
+/// Whether two values that differ can become equal on this way, since a field of theirs is let go.
+fn merges_values(start: Way<'_>) -> bool {
+    let (mut pending, mut seen) = (alloc::vec![start.id], BTreeSet::new());
+    while let Some(way) = pending.pop().map(|id| start.other(id)) {
+        match way.step() {
+            _ if way.is_same() || !seen.insert(way.id.0) => {}
+            Step::Fields(fields) => {
+                let kept = fields.hops.iter().flatten().count()
+                    + if way.to().has_rest() { fields.unknown.len() } else { 0 };
+                if kept < way.from().fields().count() && !is_anonymous(way) {
+                    return true;
+                }
+                pending.extend(fields.hops.iter().flatten().map(|hop| hop.way));
+            }
+            Step::Variants(pairs) => pending.extend(pairs.iter().flatten().map(|pair| pair.1)),
+            Step::Elements(inner, _) | Step::Wrap(inner) | Step::Unwrap(inner) => pending.push(*inner),
+            _ => {}
+        }
+    }
+    false
+}
+
+/// Whether the keys of a set or a map can become equal.
+fn merges_keys(way: Way<'_>) -> bool {
+    let Step::Elements(inner, _) = way.step() else { return false };
+    match (way.to().shape(), way.other(*inner).step()) {
+        (Shape::Pointer(Owns::Set), _) => merges_values(way.other(*inner)),
+        (Shape::Pointer(Owns::Map), Step::Fields(entry)) => {
+            entry.hops.first().copied().flatten().is_some_and(|key| merges_values(way.other(key.way)))
+        }
+        _ => false,
+    }
 }
 
 /// A newtype or a tuple that only changes inside. That is told of the field which has it.
@@ -87,12 +136,21 @@ fn judge(start: Way<'_>) -> Option<Verdict> {
         let resized = |had: (usize, usize), has: (usize, usize)| match had == has {
             _ if had.1 > has.1 || (had.0 < has.0 && had.0 != had.1) => Some(NARROWED),
             _ if had.1 > 1 && is_unique(to) && from.shape() != to.shape() => Some(NARROWED),
+            false if had.0 < has.0 && lacks_default(to) => {
+                Some(("resized", "the new elements have no default, so old files no longer load", true))
+            }
             false if had.0 < has.0 => Some(("resized", "the new elements have their type's default", false)),
             is_equal => (!is_equal).then_some(WIDENED),
         };
         let (verdict, inner) = match way.step() {
             _ if way.is_same() || !seen.insert(way.id.0) => continue,
             Step::Refuse => return Some(RETYPED),
+            _ if merges_keys(way) => {
+                return Some(("narrowed", "a file in which two keys become equal no longer loads", true));
+            }
+            Step::Fields(_) if is_anonymous(way) && to.spelled().starts_with("NonZero_") => {
+                return Some(RETYPED);
+            }
             &Step::Number(fits) => (Some(if fits { WIDENED } else { NARROWED }), Vec::new()),
             Step::Elements(inner, _) => (resized(lengths(from), lengths(to)), alloc::vec![*inner]),
             Step::Wrap(inner) => (resized((1, 1), lengths(to)), alloc::vec![*inner]),
@@ -108,7 +166,31 @@ fn judge(start: Way<'_>) -> Option<Verdict> {
     worst
 }
 
-impl Comparison {
+impl Comparison<'_> {
+    fn all(&mut self, ways: &Ways) -> Result<()> {
+        for way in ways.all() {
+            match way.step() {
+                Step::Fields(fields) if !is_anonymous(way) => self.fields(way, fields)?,
+                Step::Variants(pairs) => self.variants(way, pairs),
+                Step::Plan(plan, _) => self.planned(plan),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Compares a field with the argument of the function that converts it.
+    fn argument(&mut self, path: &str, way: Way<'_>, (old, ty): (&str, Ty<'_>)) -> Result<()> {
+        let Some(schema) = way.to().as_struct().and_then(|owner| (self.arguments)(owner.id(), old)) else {
+            return Ok(());
+        };
+        let (mut ways, wanted) = (Ways::new(way.ways.from.clone(), schema.clone()), schema.root_ty().child());
+        let first = ways.bind(ty.id, wanted.id)?;
+        self.value(path, (ty, wanted), ways.get(first));
+        let arguments = core::mem::replace(&mut self.arguments, &|_, _| None);
+        self.all(&ways).map(|()| self.arguments = arguments)
+    }
+
     fn push(&mut self, path: &str, detail: impl Into<String>, (kind, effect, is_loss): Verdict) {
         let difference = Difference { path: path.into(), kind, detail: detail.into(), effect, is_loss };
         if self.seen.insert(difference.clone()) {
@@ -122,7 +204,7 @@ impl Comparison {
             .for_each(|verdict| self.push(path, format!("{} to {}", old.spelled(), new.spelled()), verdict));
     }
 
-    fn fields(&mut self, way: Way<'_>, fields: &Fields) {
+    fn fields(&mut self, way: Way<'_>, fields: &Fields) -> Result<()> {
         let (from, to) = (way.from(), way.to());
         let owner = to.as_struct().or(from.as_struct()).map_or("", |ty| ty.name());
         let path = |member: Member<'_>| format!("{owner}.{}", member.name());
@@ -138,8 +220,9 @@ impl Comparison {
                     self.push(
                         &path(old),
                         format!("by {}", new.0.name()),
-                        ("replaced", "each stored value is converted once", false),
+                        ("replaced", "each stored value goes through the program's function", false),
                     );
+                    self.argument(&path(old), way, (name, ty))?;
                     Some(new)
                 }
                 _ => {
@@ -193,6 +276,7 @@ impl Comparison {
                 }
             }
         }
+        Ok(())
     }
 
     fn variants(&mut self, way: Way<'_>, pairs: &[Option<(usize, WayId)>]) {

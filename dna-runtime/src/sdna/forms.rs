@@ -76,6 +76,8 @@ pub struct StructForm {
     pub form: Form,
     /// Its type has a `Rest`.
     pub has_rest: bool,
+    /// Its type has no `Default`.
+    pub lacks_default: bool,
     /// The stored names that its type has given up.
     pub removed: Vec<String>,
     /// The stored names of the fields that have no default at all.
@@ -162,7 +164,10 @@ impl Forms {
         let mut out = self.root.to_le_bytes().to_vec();
         let text = |out: &mut Vec<u8>, text: &str| out.extend(text.bytes().chain([0]));
         for entry in &self.structs {
-            out.extend([entry.form.code() as u8, entry.has_rest.into()]);
+            out.extend([
+                entry.form.code() as u8,
+                u8::from(entry.has_rest) | u8::from(entry.lacks_default) << 1,
+            ]);
             out.extend(
                 [entry.removed.len(), entry.essential.len(), entry.variants.len()]
                     .map(|len| (len as u16).to_le_bytes())
@@ -195,7 +200,8 @@ impl Forms {
 fn decode_struct(reader: &mut Reader<'_>, ty: Struct<'_>) -> Result<StructForm> {
     let (at, code) = (reader.offset(), reader.u8("a struct's form")?);
     let form = Form::NAMES.get(usize::from(code)).ok_or_else(|| newer(at, "an unknown form of struct"))?.0;
-    let has_rest = reader.u8("a form's flags")? & 1 != 0;
+    let flags = reader.u8("a form's flags")?;
+    let (has_rest, lacks_default) = (flags & 1 != 0, flags & 2 != 0);
     let mut count = || reader.u16("a number of names");
     let (removed, essential, variants) = (count()?, count()?, count()?);
     let mut names =
@@ -218,7 +224,7 @@ fn decode_struct(reader: &mut Reader<'_>, ty: Struct<'_>) -> Result<StructForm> 
         }
     };
     let pointers = ty.members().filter(|member| member.is_pointer()).map(owns).collect::<Result<_>>()?;
-    Ok(StructForm { form, has_rest, removed, essential, variants, pointers })
+    Ok(StructForm { form, has_rest, lacks_default, removed, essential, variants, pointers })
 }
 
 impl Sdna {
@@ -240,6 +246,7 @@ impl<'a> Struct<'a> {
         static HEADER: StructForm = StructForm {
             form: Form::Header,
             has_rest: false,
+            lacks_default: false,
             removed: Vec::new(),
             essential: Vec::new(),
             variants: Vec::new(),

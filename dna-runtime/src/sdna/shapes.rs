@@ -372,7 +372,8 @@ impl<'a> Builder<'a> {
             child,
             is_plain: !notes.has_rest,
             is_flat: !notes.has_rest,
-            has_rest: notes.has_rest && matches!(notes.form, Form::Record | Form::Tuple | Form::Enum),
+            has_rest: notes.has_rest
+                && matches!(notes.form, Form::Record | Form::Tuple | Form::Newtype | Form::Enum),
             ..NOTHING
         };
         let is_scalar = |member: &Member<'_>| member.dimensions().is_empty();

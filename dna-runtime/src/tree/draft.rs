@@ -43,6 +43,7 @@ pub(crate) struct Definition {
     pub suffix_len: usize,
     pub form: Form,
     pub has_rest: bool,
+    pub lacks_default: bool,
     pub removed: Vec<String>,
     /// An enum has its variants here.
     pub fields: Vec<Field>,
@@ -221,7 +222,8 @@ impl Lowering<'_> {
             }
             Type::Defined(index) => {
                 let definition = &self.draft.definitions[index];
-                (form.form, form.has_rest) = (definition.form, definition.has_rest);
+                (form.form, form.has_rest, form.lacks_default) =
+                    (definition.form, definition.has_rest, definition.lacks_default);
                 form.removed.clone_from(&definition.removed);
                 note.name = (definition.name != definition.stored
                     && self.taken.insert(definition.name.clone()))

@@ -8,6 +8,7 @@ use std::marker::PhantomData;
 use std::string::String;
 use std::vec::Vec;
 
+use super::own::{Argument, Own};
 use super::{Dna, Writer};
 use crate::sdna::forms::{Form, Owns};
 use crate::sdna::shapes::NodeId;
@@ -25,6 +26,7 @@ pub struct Names(pub &'static str, pub &'static str);
 #[derive(Default)]
 pub struct Describer {
     pub(super) draft: Draft,
+    pub(super) arguments: Vec<Argument>,
     known: HashMap<TypeId, usize>,
     /// The definitions that are being filled, the innermost last.
     open: Vec<usize>,
@@ -73,6 +75,16 @@ impl Describer {
     pub fn notes(&mut self, has_rest: bool, removed: &[&str]) {
         let current = self.current();
         (current.has_rest, current.removed) = (has_rest, removed.iter().map(|&name| name.into()).collect());
+    }
+
+    /// Says whether the current definition's type has a `Default`.
+    pub fn has_default(&mut self, has_default: bool) {
+        self.current().lacks_default = !has_default;
+    }
+
+    /// Says which function converts the field `old` of the current definition.
+    pub fn converter<A: Dna, T>(&mut self, old: &'static str, _function: impl FnOnce(A) -> T) {
+        self.arguments.push((self.open.last().copied().unwrap_or(0), old, Own::of::<A>));
     }
 
     /// Adds a field to the current definition.
@@ -143,6 +155,11 @@ impl<T> Probe<T> {
 pub trait HasDefault<T> {
     /// The default.
     fn default_value(&self) -> Option<T>;
+
+    /// Whether there is one, without making it.
+    fn has_default(&self) -> bool {
+        true
+    }
 }
 
 /// And this otherwise.
@@ -150,6 +167,11 @@ pub trait LacksDefault<T> {
     /// Nothing.
     fn default_value(&self) -> Option<T> {
         None
+    }
+
+    /// No.
+    fn has_default(&self) -> bool {
+        false
     }
 }
 

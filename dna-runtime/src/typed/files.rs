@@ -15,7 +15,7 @@ use crate::format::save::pooled::{self, ROOT, Tables};
 use crate::format::save::{self as container, Header};
 use crate::format::{Sink, Stream};
 use crate::reconstruct::Report;
-use crate::reconstruct::compare::compare;
+use crate::reconstruct::compare::compare_with;
 
 /// The bytes of a save file. Equal values give equal bytes.
 pub fn to_vec<T: Dna>(value: &T) -> Result<Vec<u8>> {
@@ -188,7 +188,9 @@ fn baseline_losses(own: Result<&Own>, path: &Path) -> Result<Option<String>> {
     if old.forms().is_none() {
         return Err(error!(Unsupported, "it was not saved from `#[derive(Dna)]` types"));
     }
-    let losses = compare(&old, own.schema())?.into_iter().filter(|change| change.is_loss);
+    let losses = compare_with(&old, own.schema(), &|owner, old| own.argument(owner, old))?
+        .into_iter()
+        .filter(|change| change.is_loss);
     Ok(Some(
         losses
             .map(|change| {

@@ -1,9 +1,11 @@
 //! Types that are stored as another: some of the standard library's, other crates', and headers' structs.
 
+use std::cell::Cell;
 use std::fmt::Display;
 use std::num::{NonZero, Wrapping};
+use std::ops::{Range, RangeInclusive};
 use std::string::String;
-use std::time::Duration;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use bytemuck::Pod;
 
@@ -79,19 +81,75 @@ pub fn not_valid<T>(field: Option<String>) -> crate::Error {
 }
 
 mod stored {
-    #[derive(crate::Dna)]
+    use crate::Dna;
+
+    #[derive(Dna, Default)]
     pub struct Duration {
         pub secs: u64,
         pub nanos: u32,
     }
+
+    /// From 1970.
+    #[derive(Dna)]
+    pub struct SystemTime {
+        pub secs: i64,
+        pub nanos: u32,
+    }
+
+    /// Its name tells a comparison that some numbers no longer load.
+    #[derive(Dna)]
+    pub struct NonZero<T>(pub T);
+
+    #[derive(Dna)]
+    pub struct Range<T> {
+        pub start: T,
+        pub end: T,
+    }
+
+    /// Its last field has another name than a `Range`'s, since it means something else.
+    #[derive(Dna)]
+    pub struct RangeInclusive<T> {
+        pub start: T,
+        pub last: T,
+    }
+
+    #[derive(Dna)]
+    pub enum Result<T, E> {
+        Ok(T),
+        Err(E),
+    }
+}
+
+const NANOS: i128 = 1_000_000_000;
+
+fn stored_time(time: &SystemTime) -> stored::SystemTime {
+    let nanos = time
+        .duration_since(UNIX_EPOCH)
+        .map_or_else(|before| -(before.duration().as_nanos() as i128), |after| after.as_nanos() as i128);
+    stored::SystemTime { secs: nanos.div_euclid(NANOS) as i64, nanos: nanos.rem_euclid(NANOS) as u32 }
+}
+
+fn loaded_time(stored::SystemTime { secs, nanos }: stored::SystemTime) -> Option<SystemTime> {
+    let whole = Duration::from_secs(secs.unsigned_abs());
+    let time = if secs < 0 { UNIX_EPOCH.checked_sub(whole) } else { UNIX_EPOCH.checked_add(whole) }?;
+    time.checked_add(Duration::from_nanos(nanos.into())).filter(|_| i128::from(nanos) < NANOS)
 }
 
 macro_rules! non_zero {
     ($($ty:ty)*) => {
-        stored_as! { $([] NonZero<$ty>, $ty, |value| value.get(), |stored| NonZero::new(stored), None;)* }
+        stored_as! {
+            $([] NonZero<$ty>, stored::NonZero<$ty>, |value| stored::NonZero(value.get()), |stored| NonZero::new(stored.0), None;)*
+        }
     };
 }
 
+macro_rules! as_text {
+    ($($ty:ident)*) => {
+        stored_as! { $([] std::net::$ty, String, |value| std::string::ToString::to_string(value), |stored| stored.parse().ok(), None;)* }
+    };
+}
+
+as_text!(IpAddr Ipv4Addr Ipv6Addr SocketAddr);
 non_zero!(u8 i8 u16 i16 u32 i32 u64 i64 u128 i128 usize isize);
 
 stored_as! {
@@ -100,6 +158,16 @@ stored_as! {
     [T: Dna + Copy] Wrapping<T>, T, |value| value.0, |stored| Some(Wrapping(stored)), T::fallback().map(Wrapping);
     [] Duration, stored::Duration, |value| stored::Duration { secs: value.as_secs(), nanos: value.subsec_nanos() },
         |stored| (stored.nanos < 1_000_000_000).then(|| Duration::new(stored.secs, stored.nanos)), Some(Duration::ZERO);
+    [] SystemTime, stored::SystemTime, |value| stored_time(value), |stored| loaded_time(stored), None;
+    [T: Dna + Copy] Cell<T>, T, |value| value.get(), |stored| Some(Cell::new(stored)), T::fallback().map(Cell::new);
+    [T: Dna + Clone] Range<T>, stored::Range<T>, |value| stored::Range { start: value.start.clone(), end: value.end.clone() },
+        |stored| Some(stored.start..stored.end), T::fallback().map(|zero| zero.clone()..zero);
+    [T: Dna + Clone] RangeInclusive<T>, stored::RangeInclusive<T>,
+        |value| stored::RangeInclusive { start: value.start().clone(), last: value.end().clone() },
+        |stored| Some(stored.start..=stored.last), None;
+    [T: Dna + Clone, E: Dna + Clone] std::result::Result<T, E>, stored::Result<T, E>,
+        |value| value.clone().map_or_else(stored::Result::Err, stored::Result::Ok),
+        |stored| Some(match stored { stored::Result::Ok(value) => Ok(value), stored::Result::Err(error) => Err(error) }), None;
     [] Bool, bool, |value| bool::from(*value), |stored| Some(Bool::from(stored)), Some(false.into());
     [const N: usize] Text<N>, String, |value| std::string::ToString::to_string(value), |stored| Text::new(&stored).ok(), Some(Text::default());
 }
@@ -110,7 +178,7 @@ mod vectors {
     macro_rules! structs {
         ($($name:ident as $stored:ident { $($field:ident),* }: $part:ty, $new:ident;)*) => {$(
             const _: () = {
-                #[derive(crate::Dna)]
+                #[derive(crate::Dna, Default)]
                 struct $stored { $($field: $part),* }
                 super::stored_as! {
                     [] glam::$name, $stored, |value| $stored { $($field: value.$field),* },

@@ -58,15 +58,15 @@ impl<'a> Merge<'a> {
             return Err(error!(Limit, "the file's types and the program's pair in too many ways"));
         }
         let (definition, stored) = (&self.draft.definitions[index], member.stored_name());
+        let notes = owner.as_struct();
+        let default =
+            notes.filter(|_| !member.note().required).map(|ty| ty.default_bytes()[member.range()].into());
         let Some(at) = definition.fields.iter().position(|field| field.stored == stored) else {
-            let notes = owner.as_struct();
             let field = Field {
                 name: member.name().into(),
                 stored: stored.into(),
                 ty: self.import(ty),
-                default: notes
-                    .filter(|_| !member.note().required)
-                    .map(|ty| ty.default_bytes()[member.range()].into()),
+                default,
                 is_essential: notes.is_some_and(|ty| ty.form().essential.iter().any(|name| name == stored)),
                 replaces: member.extra().replaces.clone(),
             };
@@ -79,6 +79,8 @@ impl<'a> Merge<'a> {
             }
             return Ok(());
         };
+        // One type of the program can stand for two of the file, whose defaults differ.
+        self.draft.definitions[index].fields[at].default.take_if(|own| Some(&*own) != default.as_ref());
         self.widen(index, at, ty, 0)
     }
 
@@ -110,7 +112,7 @@ impl<'a> Merge<'a> {
             let (owner, other) = (&self.draft.definitions[index], other.spelled());
             error!(
                 Schema,
-                "cannot save `{}.{}`: no type holds both the file's `{other}` and the program's",
+                "cannot save `{}.{}`: no type holds both the file's `{other}` and what this build, or another of its `Rest`s, has there",
                 owner.name,
                 owner.fields[at].name
             )
@@ -143,6 +145,7 @@ impl<'a> Merge<'a> {
                         stored,
                         form,
                         has_rest,
+                        lacks_default: notes.lacks_default,
                         removed,
                         ..Definition::default()
                     });

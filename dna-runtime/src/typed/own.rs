@@ -12,13 +12,17 @@ use crate::format::save::pooled::Tables;
 use crate::format::save::{self, Header};
 use crate::reconstruct::ways::Ways;
 use crate::sdna::forms::Form;
-use crate::sdna::{Endian, Schema};
+use crate::sdna::{Endian, Schema, StructId};
 use crate::tree::draft::{Draft, Lowered, Type};
 
 /// How many other schemas a type remembers, and the size of the largest.
 const REMEMBERED: (usize, usize) = (8, 256 << 10);
 
+/// A definition, the name of a field that it replaces, and the type that is read from that.
+pub(super) type Argument = (usize, &'static str, fn() -> Result<&'static Own>);
+
 pub(super) struct Own {
+    arguments: Vec<Argument>,
     pub draft: Draft,
     pub root: Type,
     pub lowered: Lowered,
@@ -48,7 +52,7 @@ impl Own {
 
     fn new(describe: fn(&mut Describer) -> Type) -> Result<Self> {
         let mut describer = Describer::default();
-        let (root, mut draft) = (describe(&mut describer), describer.draft);
+        let (root, mut draft, arguments) = (describe(&mut describer), describer.draft, describer.arguments);
         if Endian::NATIVE == Endian::Big && !draft.schemas.is_empty() {
             return Err(error!(Unsupported, "on a big-endian target, a header's struct cannot be a field"));
         }
@@ -67,12 +71,27 @@ impl Own {
                 .for_each(|name| name.truncate(name.len() - suffix_len));
         }
         let lowered = draft.lower(&root)?;
-        Ok(Self { tables: Tables::of(&lowered.schema), draft, root, lowered, others: Mutex::default() })
+        Ok(Self {
+            tables: Tables::of(&lowered.schema),
+            arguments,
+            draft,
+            root,
+            lowered,
+            others: Mutex::default(),
+        })
     }
 
     #[inline]
     pub fn schema(&self) -> &Schema {
         &self.lowered.schema
+    }
+
+    /// The schema of what the function takes that converts the field `old` for this struct.
+    pub fn argument(&self, owner: StructId, old: &str) -> Option<Schema> {
+        let is_it = |argument: &&Argument| {
+            self.lowered.types[owner.index()] == Type::Defined(argument.0) && argument.1 == old
+        };
+        self.arguments.iter().find(is_it)?.2().ok().map(|own| own.schema().clone())
     }
 
     /// The ways from the schema of a file whose tables have been checked.

@@ -144,6 +144,14 @@ leaf!(uuid::Uuid, 16, Type::Atom(Atom::Uuid), |value, row, _, _| row.copy_from_s
     Ok(Self::from_bytes(bytemuck::pod_read_unaligned(row)))
 });
 
+leaf!(
+    std::path::PathBuf,
+    POINTER_BYTES,
+    Type::text(),
+    |value, row, node, io| io.path(value, row, node),
+    io.text(row, node).map(Into::into)
+);
+
 macro_rules! texts {
     ($($ty:ty: |$text:ident| $own:expr;)*) => {$(
         leaf!($ty, POINTER_BYTES, Type::text(), |value, row, node, io| io.rows(value.as_bytes(), value.len(), row, node), {

@@ -33,13 +33,23 @@ impl Reader<'_> {
             _ => return Err(way.refusal()),
         };
         let is_own = self.is_own(way);
-        let (state, keeps) = (self.state(), has_rest && is_own);
+        let (state, keeps) = (self.state(), has_rest && is_own && !is_transparent(way));
         state.keepers += usize::from(keeps);
         if is_own {
             state.counts[way.id.0 as usize] += 1;
         }
         Ok(Record { row, way, fields, keeps, snapshots: Vec::new() })
     }
+}
+
+/// Whether it leads to a newtype from the bare value.
+fn is_transparent(way: Way<'_>) -> bool {
+    let is_bare = || {
+        way.from().field("_0").is_none_or(|field| {
+        matches!(way.step(), Step::Fields(Fields { hops, .. }) if hops[0].is_some_and(|hop| way.other(hop.way).from().bare().id != field.1.bare().id))
+    })
+    };
+    way.to().form() == Some(Form::Newtype) && way.from().shape() != Shape::Nothing && is_bare()
 }
 
 #[cold]
@@ -108,6 +118,9 @@ impl Record<'_> {
         let value = reader.unkept(true, |reader| reader.value(row, ways.get(WayId(0))));
         reader.state().is_unkept = was_unkept;
         reader.event(self.way, self.node(index), ChangeKind::Converted);
+        if ways.all().any(|way| matches!(way.step(), Step::Fields(fields) if !fields.unknown.is_empty())) {
+            reader.event(self.way, self.node(index), ChangeKind::Narrowed);
+        }
         value
             .map(Some)
             .map_err(|error| self.named(reader, index, error.within(format_args!("converting `{old}`"))))
@@ -130,7 +143,7 @@ impl Record<'_> {
 
     #[cold]
     fn named(&self, reader: &mut Reader<'_>, index: usize, error: Error) -> Error {
-        let is_anonymous = self.way.to().spelled().starts_with('(') || self.is_transparent();
+        let is_anonymous = self.way.to().spelled().starts_with('(') || is_transparent(self.way);
         if is_anonymous
             || error.kind() == crate::ErrorKind::Damaged
             || std::mem::replace(&mut reader.state().is_named, true)
@@ -138,13 +151,6 @@ impl Record<'_> {
             return error;
         }
         error.within(format_args!("`{}`", self.way.ways.to.ty(self.node(index)).label()))
-    }
-
-    /// A newtype, but not the fields of a variant.
-    fn is_transparent(&self) -> bool {
-        self.way.to().form() == Some(Form::Newtype)
-            && self.way.from().form() != Some(Form::Newtype)
-            && self.way.from().shape() != Shape::Nothing
     }
 
     #[inline(always)]

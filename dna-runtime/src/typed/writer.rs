@@ -204,6 +204,17 @@ impl<'a> Writer<'a> {
         }
     }
 
+    pub(super) fn path(&mut self, path: &std::path::Path, pointer: &mut [u8], node: NodeId) {
+        match path.to_str() {
+            Some(text) => self.rows(text.as_bytes(), text.len(), pointer, node),
+            None => self.fail(error!(
+                Value,
+                "the path {} is not UTF-8, so not every system could load it",
+                path.display()
+            )),
+        }
+    }
+
     /// Writes a pointer to one value.
     #[inline]
     pub(super) fn one<T: Dna>(&mut self, value: &T, pointer: &mut [u8], node: NodeId) {

@@ -9,7 +9,7 @@ use super::json::{set, text};
 
 pub(super) fn add_to_json(entry: Struct<'_>, json: &mut JsonValue) {
     let Some(forms) = entry.sdna().forms() else { return };
-    let StructForm { form, has_rest, removed, essential, variants, pointers } = entry.form();
+    let StructForm { form, has_rest, lacks_default, removed, essential, variants, pointers } = entry.form();
     let variant = |Variant { name, stored, fields }: &Variant| {
         let mut json = object! { name: &**name };
         set(&mut json, "stored_as", Some(&**stored).filter(|stored| stored != name));
@@ -27,6 +27,7 @@ pub(super) fn add_to_json(entry: Struct<'_>, json: &mut JsonValue) {
     json["form"] = form.name().into();
     set(json, "root", (usize::from(forms.root) == entry.id().index()).then_some(true));
     set(json, "rest", has_rest.then_some(true));
+    set(json, "no_default", lacks_default.then_some(true));
     let lists: [(_, Vec<JsonValue>); 4] = [
         ("removed", removed.iter().map(|name| (**name).into()).collect()),
         ("essential", essential.iter().map(|name| (**name).into()).collect()),
@@ -66,6 +67,7 @@ pub(super) fn from_json(sdna: Sdna, json: &JsonValue) -> Result<Sdna, String> {
         Ok(StructForm {
             form: Form::NAMES.iter().find(|named| json["form"] == named.1).ok_or("a `form` is unknown")?.0,
             has_rest: json["rest"] == true,
+            lacks_default: json["no_default"] == true,
             removed: names(&json["removed"]),
             essential: names(&json["essential"]),
             variants: json["variants"].members().map(variant).collect::<Result<_, String>>()?,

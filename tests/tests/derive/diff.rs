@@ -94,3 +94,58 @@ fn a_baseline_is_written_once_and_then_holds_the_type() {
     assert_baseline::<v3::Save>(&path);
     assert!(message(|path| assert_baseline::<v1::Save>(path)).contains("`Save.gold` is removed"));
 }
+
+#[test]
+fn a_change_after_which_some_file_no_longer_loads_is_a_loss() {
+    #[derive(Dna, PartialEq, Eq, PartialOrd, Ord)]
+    struct Cell {
+        x: u8,
+        z: u8,
+    }
+    #[derive(Dna, PartialEq, Eq, PartialOrd, Ord, Default)]
+    #[dna(removed = "z")]
+    struct Column {
+        x: u8,
+    }
+    use std::collections::{BTreeMap, BTreeSet};
+    let is_loss = |changes: Vec<String>| changes.iter().any(|line| line.starts_with("LOSS"));
+    assert!(is_loss(changes::<[Cell; 1], [Cell; 2]>()) && !is_loss(changes::<[Column; 1], [Column; 2]>()));
+    assert!(is_loss(changes::<u8, std::num::NonZeroU8>()) && !is_loss(changes::<std::num::NonZeroU8, u8>()));
+    assert!(is_loss(changes::<BTreeSet<Cell>, BTreeSet<Column>>()));
+    assert!(is_loss(changes::<BTreeMap<Cell, u8>, BTreeMap<Column, u8>>()));
+    assert!(!is_loss(changes::<BTreeMap<u8, Cell>, BTreeMap<u8, Column>>()));
+}
+
+#[test]
+fn a_baseline_is_held_against_what_a_conversion_takes() -> dna_runtime::Result<()> {
+    #[derive(Dna)]
+    struct Old<T> {
+        degrees: T,
+    }
+    #[derive(Dna)]
+    struct New {
+        #[dna(replaces = "degrees", with = f32::to_radians)]
+        angle: f32,
+    }
+    #[derive(Dna)]
+    struct First {
+        #[dna(replaces = "degrees", with = first)]
+        angle: u8,
+    }
+    fn first(all: (u8,)) -> u8 {
+        all.0
+    }
+    let folder = tempfile::tempdir()?;
+    let passes = |old: Vec<u8>, check: fn(std::path::PathBuf)| {
+        let path = folder.path().join("old.sdna");
+        std::fs::write(&path, old).unwrap();
+        catch_unwind(|| check(path)).is_ok()
+    };
+    assert!(passes(to_vec(&Old { degrees: 1_i16 })?, assert_baseline::<New>));
+    assert!(!passes(to_vec(&Old { degrees: 1.0_f64 })?, assert_baseline::<New>));
+    assert!(!passes(to_vec(&Old { degrees: String::new() })?, assert_baseline::<New>));
+    let pair = to_vec(&Old { degrees: (1_u8, 2_u8) })?;
+    assert!(dna_runtime::LoadOptions::new().deny_loss(true).from_slice::<First>(&pair).is_err());
+    assert!(!passes(pair, assert_baseline::<First>));
+    Ok(())
+}

@@ -53,6 +53,104 @@ fn a_narrowed_value_comes_back_unless_it_was_changed() {
 }
 
 #[test]
+fn an_original_never_goes_to_another_element() {
+    assert_eq!(edited(vec![900_u32, 5, 300], |all: &mut Vec<u8>| _ = all.remove(0)), [5, 255]);
+    assert_eq!(edited(vec![900_u32, 5, 900], |all: &mut Vec<u8>| _ = all.remove(0)), [5, 900]);
+    assert_eq!(edited(vec![900_u32, 300], |all: &mut Vec<u8>| all.push(255)), [900, 300, 255]);
+
+    let units = || vec![('a', 0_u8, 900_u32), ('b', 0, 300)];
+    let delete_and_edit = |all: &mut Vec<(char, u8, u8)>| {
+        all.remove(0);
+        all[0].1 = 1;
+    };
+    assert_eq!(edited(units(), delete_and_edit), [('b', 1, 255)]);
+    assert_eq!(edited(units(), |all: &mut Vec<(char, u8, u8)>| all[1].1 = 1), [('a', 0, 900), ('b', 1, 300)]);
+    assert_eq!(edited(units(), |all: &mut Vec<(char, u8, u8)>| _ = all.remove(0)), [('b', 0, 300)]);
+
+    let bags = || vec![('a', vec![1_u8, 2])];
+    assert_eq!(edited(bags(), |all: &mut Vec<(char, u8)>| *all = vec![('b', 7)]), [('b', vec![7])]);
+    assert_eq!(
+        edited(bags(), |all: &mut Vec<(char, u8)>| all.push(('b', 7))),
+        [('a', vec![1, 2]), ('b', vec![7])]
+    );
+}
+
+#[test]
+fn the_rests_inside_an_element_tell_it_from_others() {
+    #[derive(Dna, Debug, PartialEq)]
+    struct Unit {
+        value: u8,
+        x: u8,
+    }
+    let unit = |x, gold: u32| (Unit { value: 1, x }, gold);
+    let both = || vec![unit(10, 900), unit(20, 300)];
+    assert_eq!(edited(both(), |_: &mut Vec<(Holder<u8>, u8)>| ()), both());
+    assert_eq!(
+        edited(both(), |all: &mut Vec<(Holder<u8>, u8)>| all.reverse()),
+        [unit(20, 300), unit(10, 900)]
+    );
+    assert_eq!(edited(both(), |all: &mut Vec<(Holder<u8>, u8)>| _ = all.remove(0)), [unit(20, 300)]);
+
+    #[derive(Dna, Debug, PartialEq)]
+    enum New {
+        Ore(u32),
+        Gem(u8),
+    }
+    #[derive(Dna, Clone)]
+    enum Bare {
+        Ore(u8),
+        #[dna(other)]
+        Unknown(Rest),
+    }
+    #[derive(Dna, Clone)]
+    enum Keeping {
+        Ore(u8, #[dna(rest)] Rest),
+        #[dna(other)]
+        Unknown(Rest),
+    }
+    let hold = || vec![New::Ore(900), New::Gem(1), New::Ore(300)];
+    assert_eq!(edited(hold(), |_: &mut Vec<Bare>| ()), hold());
+    assert_eq!(edited(hold(), |all: &mut Vec<Bare>| _ = all.remove(0)), [New::Gem(1), New::Ore(255)]);
+    let shuffle = |all: &mut Vec<Keeping>| *all = vec![all[2].clone(), all[1].clone(), all[2].clone()];
+    assert_eq!(edited(hold(), shuffle), [New::Ore(300), New::Gem(1), New::Ore(300)]);
+}
+
+#[test]
+fn a_newtype_can_have_a_rest() -> Result<()> {
+    #[derive(Dna, Debug, PartialEq)]
+    struct Gold(u8, #[dna(rest)] Rest);
+    #[derive(Dna, Debug, PartialEq)]
+    #[dna(stored_as = "Gold")]
+    struct Grown(u32, String);
+    assert_eq!((read_as::<Gold>(&7_u8)?.0, read_as::<u8>(&Gold(7, Rest::default()))?), (7, 7));
+    assert_eq!(edited(900_u32, |gold: &mut Gold| assert_eq!(gold.0, 255)), 900);
+    assert_eq!(read_as::<Grown>(&read_as::<Gold>(&Grown(900, "a".into()))?)?, Grown(900, "a".into()));
+    Ok(())
+}
+
+#[test]
+fn one_type_can_stand_for_two_with_other_defaults() -> Result<()> {
+    #[derive(Dna)]
+    struct Hero {
+        value: u8,
+        #[dna(default = 5)]
+        speed: u8,
+    }
+    #[derive(Dna)]
+    struct Monster {
+        value: u8,
+        #[dna(default = 9)]
+        speed: u8,
+    }
+    let mut old: (Vec<Holder<u8>>, Vec<Holder<u8>>) =
+        read_as(&(vec![Hero { value: 1, speed: 1 }], vec![Monster { value: 1, speed: 2 }]))?;
+    [&mut old.0, &mut old.1].into_iter().for_each(|all| all.push(Holder::default()));
+    let (heroes, monsters): (Vec<Hero>, Vec<Monster>) = read_as(&old)?;
+    assert_eq!([heroes[0].speed, heroes[1].speed, monsters[0].speed, monsters[1].speed], [1, 5, 2, 9]);
+    Ok(())
+}
+
+#[test]
 fn a_key_is_never_narrowed() {
     let holder = |key: u32| Holder { value: BTreeMap::from([(key, 300_u32)]), rest: Rest::default() };
     assert_fails(read_as::<Holder<BTreeMap<u8, u8>>>(&holder(256)), &["256 does not fit"]);

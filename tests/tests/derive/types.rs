@@ -88,6 +88,30 @@ fn primitives_come_back() {
 }
 
 #[test]
+fn other_standard_types_come_back() {
+    let (epoch, moment) = (std::time::UNIX_EPOCH, Duration::from_millis(1500));
+    comes_back((
+        epoch + moment,
+        epoch - moment,
+        std::path::PathBuf::from("é/a b"),
+        std::cell::Cell::new(3_u8),
+    ));
+    comes_back((
+        1_u8..3,
+        'a'..='z',
+        [Ok(1_u8), Err("no".to_owned())],
+        "[::1]:80".parse::<std::net::SocketAddr>().unwrap(),
+    ));
+    #[cfg(unix)]
+    assert_fails(
+        to_vec(&std::path::PathBuf::from(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(
+            b"\xff",
+        ))),
+        &["not UTF-8"],
+    );
+}
+
+#[test]
 fn containers_come_back() {
     comes_back((
         vec![vec![], vec![1_u8]],
