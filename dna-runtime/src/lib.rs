@@ -77,8 +77,6 @@ macro_rules! __field {
 pub mod internal {
     #[cfg(feature = "std")]
     pub use crate::document::records_mut;
-    #[cfg(feature = "std")]
-    pub use crate::file::atomic::replace;
     pub use crate::member::parts::{argument_of, convert, read_arm, read_bits, write_arm, write_bits};
     pub use crate::member::{ElementKind, debug_enum};
     pub use crate::nearest::{did_you_mean, nearest};

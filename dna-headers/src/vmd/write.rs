@@ -23,7 +23,7 @@ impl Motion {
 
     /// Writes a VMD file. After a failure or a crash, an existing file is whole.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        dna_runtime::internal::replace(path.as_ref(), |out| {
+        dna_runtime::file::write_atomic_with(path.as_ref(), |out| {
             self.pieces()?.iter().try_for_each(|piece| Ok(out.write_all(piece)?))
         })
     }

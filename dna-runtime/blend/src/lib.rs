@@ -1,5 +1,7 @@
 //! What the data of a .blend means. `dna-runtime` reads and writes its blocks, and this crate keeps Blender's rules.
 //!
+//! [`Blend`] has a studio's jobs, such as listing dependencies and packing a shot. [`Editor`] changes any value by path:
+//!
 //! ```no_run
 //! let mut editor = dna_blend::Editor::new(dna_runtime::File::open("shot.blend")?);
 //! editor.set("Scene[\"sh010\"].r.sfra", 1001)?;
@@ -10,14 +12,26 @@
 //! ```
 
 mod aliases;
-mod counts;
-mod edit;
-mod editor;
-mod ids;
-mod links;
-mod properties;
-mod render;
-mod texts;
+mod blend;
+mod custom;
+mod diff;
+mod external;
+mod jobs;
+mod linked;
+mod locations;
+mod members;
+mod output;
+mod packed;
+mod references;
+mod rules;
 
 pub use aliases::use_current_names;
-pub use editor::{Edited, Editor};
+pub use blend::Blend;
+pub use diff::{Change, Diff, diff};
+pub use jobs::check::{Finding, check};
+pub use jobs::dependencies::Dependency;
+pub use jobs::recover::recover;
+pub use jobs::remap::Remap;
+pub use jobs::usage::Size;
+pub use output::Bundle;
+pub use rules::{Edited, Editor};

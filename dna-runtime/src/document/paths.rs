@@ -30,7 +30,7 @@ impl Document {
 
     /// As [`File::push`].
     pub fn push(&mut self, path: &str, value: impl Into<Value>) -> Result<()> {
-        self.store_mut()?.append(path, &value.into())
+        self.store_mut()?.append(None, path, &value.into())
     }
 
     /// As [`File::remove`].

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::vec::Vec;
 
 use crate::error::{Result, error};
+use crate::sdna::{Sdna, Struct, StructId};
 use crate::store::{Aligned, Image, Index, Pointer, Role, Store};
 use crate::value::source::{Content, Entry, Source as _};
 
@@ -197,4 +198,83 @@ impl Store<'_> {
         }
         self.unpack(parcel)
     }
+
+    /// Copies top-level blocks of another foreign store with their parts, and returns the positions of the copies.
+    /// `outside` gives the block that stands for any other top-level one.
+    pub fn import_some(
+        &mut self,
+        other: &Store<'_>,
+        tops: &[usize],
+        outside: &dyn Fn(usize) -> Option<usize>,
+    ) -> Result<Range<usize>> {
+        let mut blocks: Vec<_> = tops.iter().map(|&top| (top, other.entry(top).content)).collect();
+        for &position in tops {
+            let (content, range) = (other.entry(position).content, 0..other.entry(position).len);
+            let whole = Original { position, range, content, follows: &|_| true };
+            let (parts, _) = other.reached_from(&whole, &|target| !other.entry(target).is_top_level())?;
+            other.check_no_hidden_pointers(position, &parts)?;
+            blocks.extend(parts);
+        }
+        let (mut parcel, mut alike) = (other.pack(&blocks, false)?, HashMap::new());
+        for (entry, _) in &mut parcel.blocks {
+            if let Content::Struct(id) = &mut entry.content {
+                let own =
+                    *alike.entry(*id).or_insert_with(|| same_struct(&self.schema, other.schema.get(*id)));
+                let name = other.schema.get(*id).name();
+                *id = own.ok_or_else(|| error!(Unsupported, "the two files lay out `{name}` differently"))?;
+            }
+        }
+        for (.., meant) in &mut parcel.pointers {
+            if let Meant::Outside(target) = *meant {
+                *meant = outside(target).map_or(Meant::Null, Meant::Outside);
+            }
+        }
+        let first = self.unpack(parcel)?;
+        let mut pointers = Vec::new();
+        self.scan(&mut (first..self.len()), &mut |pointer| {
+            pointers.push(pointer);
+            Ok(())
+        })?;
+        // What the other file's writer shared, ours may not.
+        for Pointer { owner, offset, address, slot } in pointers.into_iter().rev() {
+            if let Some(target) = self.resolve(address, owner).filter(|&target| self.is_array(slot, target)) {
+                self.unshare_one(owner, offset, slot, target)?;
+            }
+        }
+        Ok(first..first + tops.len())
+    }
+
+    /// Fails if a block without a type seems to lead to a part of `top` that nothing else leads to.
+    fn check_no_hidden_pointers(&self, top: usize, reached: &[(usize, Content)]) -> Result<()> {
+        let known: HashSet<_> = reached.iter().map(|block| self.entry(block.0).address).collect();
+        if self.parts_of(top).all(|part| known.contains(&self.entry(part).address)) {
+            return Ok(());
+        }
+        let is_hidden = |target: usize| {
+            !self.entry(target).is_top_level() && !known.contains(&self.entry(target).address)
+        };
+        reached.iter().filter(|block| block.1 == Content::Raw).try_for_each(|&(owner, _)| {
+            self.pointers_of(owner, Content::Pointers, &mut |pointer| match self
+                .resolve(pointer.address, owner)
+            {
+                Some(target) if is_hidden(target) => Err(error!(
+                    Unsupported,
+                    "a `{}` has pointers in a block without a type",
+                    self.type_name(top)
+                )),
+                _ => Ok(()),
+            })
+        })
+    }
+}
+
+/// The struct of `sdna` that has the name and the layout of `other`.
+fn same_struct(sdna: &Sdna, other: Struct<'_>) -> Option<StructId> {
+    let own =
+        sdna.find_stored(other.stored_name()).filter(|own| own.members().len() == other.members().len())?;
+    let is_same = own.members().zip(other.members()).all(|(a, b)| {
+        (a.declarator(), a.stored_type_name(), a.size()) == (b.declarator(), b.stored_type_name(), b.size())
+            && b.embedded().is_none_or(|inner| same_struct(sdna, inner).is_some())
+    });
+    is_same.then(|| own.id())
 }

@@ -108,6 +108,28 @@ impl<'s, 'a> StoredList<'s, 'a> {
         Ok(Self { store, position, ends })
     }
 
+    /// Takes a node out of whatever list it is in. Only one at an end needs that list's head.
+    pub fn take_out(store: &'s mut Store<'a>, position: usize) -> Result<()> {
+        let (node, mut list) = (store.handle(position), Self { store, position, ends: [0; 2] });
+        let [next, prev] = list.get(node)?;
+        if next != 0 && prev != 0 {
+            let tag = list.tag()?;
+            return list.mark(node, tag).and_then(|()| list.remove(node));
+        }
+        let (mut first, mut check) = (node, LoopCheck::default());
+        while let Some(before) =
+            Some(list.get(first)?[BACKWARD]).filter(|&at| at != 0 && !check.has_looped(at))
+        {
+            first = before;
+        }
+        let owners = list.store.owners_of(list.store.position(first)?)?;
+        match owners.iter().find(|owner| owner.slot.role == Role::First) {
+            Some(head) => Self::new(list.store, head.owner, head.offset)?.remove(node),
+            None if [next, prev] == [0, 0] => Ok(()),
+            None => Err(error!(Pointer, "node #{node} has neighbours, but no list starts with them")),
+        }
+    }
+
     /// The position of a node's block, and the offsets of its links.
     fn place(&self, node: usize) -> Result<(usize, Pair)> {
         if node == 0 {

@@ -129,7 +129,13 @@ impl<'a> Store<'a> {
     }
 
     /// The position of the array that the pointer at this place alone owns.
-    fn unshare_one(&mut self, owner: usize, offset: usize, slot: Slot, target: usize) -> Result<usize> {
+    pub(super) fn unshare_one(
+        &mut self,
+        owner: usize,
+        offset: usize,
+        slot: Slot,
+        target: usize,
+    ) -> Result<usize> {
         if !self.is_shared(owner, offset, slot, target)? {
             return Ok(target);
         }
@@ -139,10 +145,10 @@ impl<'a> Store<'a> {
     }
 
     /// What a path ends at, once no array on the way has another owner.
-    fn collection(&mut self, path: &str) -> Result<Collection> {
+    fn collection(&mut self, start: Option<usize>, path: &str) -> Result<Collection> {
         loop {
             let mut planner = Planner::new(self);
-            let end = self.select(None, path, &mut planner)?.one()?;
+            let end = self.select(start, path, &mut planner)?.one()?;
             planner.through(end);
             let value = end.follow()?;
             let collection = match (value.kind(), value.block_index(), end.block_index()) {
@@ -174,14 +180,14 @@ impl<'a> Store<'a> {
     }
 
     /// Adds an element at the end of a list or an array, or a block to those of a struct.
-    pub fn append(&mut self, path: &str, value: &Value) -> Result<()> {
+    pub fn append(&mut self, start: Option<usize>, path: &str, value: &Value) -> Result<()> {
         if self.schema.forms().is_some() {
-            let target = self.select(None, path, &mut ())?.one()?;
+            let target = self.select(start, path, &mut ())?.one()?;
             return shaped::collection(target)
                 .and_then(|target| self.push_shaped(target, value))
                 .map_err(at(path));
         }
-        let (collection, len) = (self.collection(path)?, self.len());
+        let (collection, len) = (self.collection(start, path)?, self.len());
         self.append_to(collection, value).inspect_err(|_| self.take_back(len)).map_err(at(path))
     }
 
@@ -264,7 +270,7 @@ impl<'a> Store<'a> {
                 .and_then(|target| self.remove_shaped(target, index))
                 .map_err(at(path));
         }
-        let removed = match (self.collection(parent)?, block) {
+        let removed = match (self.collection(None, parent)?, block) {
             (Collection::Blocks(_), Some(position)) if self.entry(position).count == 1 => self.free(position),
             (Collection::List(position, offset), Some(_)) => {
                 let node = ValueRef::list_at(self, position, offset)?
@@ -289,6 +295,20 @@ impl<'a> Store<'a> {
             _ => Err(error!(Pointer, "the path goes through a null pointer")),
         };
         removed.map_err(at(path))
+    }
+
+    /// Frees a block with all that it owns. A node leaves its list first.
+    pub fn remove_block(&mut self, position: usize) -> Result<()> {
+        let entry = *self.entry(position);
+        if self.schema.forms().is_some() {
+            return Err(error!(Unsupported, "in a file of derived types, remove a value by its path"));
+        } else if self.is_foreign() && entry.is_top_level() {
+            return self.free(position);
+        } else if entry.count == 1 && entry.content.struct_in(&self.schema).is_some_and(Struct::is_list_node)
+        {
+            StoredList::take_out(self, position)?;
+        }
+        self.free_with_owned(position)
     }
 
     /// A program may keep a handle to any block of a save file, so there only `collect_garbage` follows pointers.

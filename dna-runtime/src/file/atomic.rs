@@ -17,11 +17,11 @@ const MOST_LINKS: usize = 40;
 /// as the system lets this user give files away. One that is read-only is refused. A symbolic link is followed,
 /// even if its target does not exist yet. Another hard link to the old file keeps the old contents.
 pub fn write_atomic(path: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
-    replace(path.as_ref(), |out| Ok(out.write_all(bytes)?))
+    write_atomic_with(path.as_ref(), |out| Ok(out.write_all(bytes)?))
 }
 
 /// As [`write_atomic`], for contents that are produced piece by piece.
-pub fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+pub fn write_atomic_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     let attempt = || -> Result<()> {
         let target = follow_links(path)?;
         let existing = fs::metadata(&target).ok();

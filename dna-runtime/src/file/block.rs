@@ -5,6 +5,7 @@ use std::vec::Vec;
 use super::File;
 use crate::Result;
 use crate::member::until_nul;
+use crate::sdna::Struct;
 use crate::store::Slot;
 use crate::value::ValueRef;
 use crate::value::source::{Entry, Source};
@@ -16,6 +17,18 @@ pub struct Block<'a> {
     index: usize,
     /// A pointer to it, which gives a raw block its type.
     via: Option<Slot>,
+}
+
+/// A pointer that is not null.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Link<'a> {
+    /// The block that it lies in.
+    pub holder: Block<'a>,
+    /// Where it lies in that block.
+    pub offset: usize,
+    /// The block that it points to, unless it dangles.
+    pub target: Option<Block<'a>>,
 }
 
 impl<'a> Block<'a> {
@@ -46,6 +59,20 @@ impl<'a> Block<'a> {
     /// The blocks that the file has as parts of this one.
     pub fn parts(self) -> impl Iterator<Item = Self> {
         self.file.store.parts_of(self.index).filter_map(|index| self.file.block(index))
+    }
+
+    /// Calls `visit` with each pointer in it and in its [`Block::parts`]. Those in a raw array come after the pointer to it.
+    pub fn for_each_link(self, mut visit: impl FnMut(Link<'a>) -> Result<()>) -> Result<()> {
+        let (store, at) = (&self.file.store, |index| Self { index, via: None, ..self });
+        store.scan(&mut [self.index].into_iter().chain(store.parts_of(self.index)), &mut |pointer| {
+            let target = store.resolve(pointer.address, pointer.owner).map(at);
+            visit(Link { holder: at(pointer.owner), offset: pointer.offset, target })
+        })
+    }
+
+    /// Its struct, if the file says that it has one.
+    pub fn struct_type(self) -> Option<Struct<'a>> {
+        self.entry().content.struct_in(self.file.schema())
     }
 
     /// Whether it is new, or has been written to since the file was read.

@@ -19,8 +19,8 @@ use crate::sdna::Schema;
 use crate::store::Store;
 use crate::value::source::{Content, Source};
 use crate::value::{Alias, Selection, Value, ValueRef};
-pub use atomic::write_atomic;
-pub use block::Block;
+pub use atomic::{write_atomic, write_atomic_with};
+pub use block::{Block, Link};
 pub use options::OpenOptions;
 
 /// A .blend, a .bullet or a save file, indexed but not converted.
@@ -118,6 +118,11 @@ impl File {
         &self.origin.warnings
     }
 
+    /// Whether it may differ from the file that was read.
+    pub fn is_edited(&self) -> bool {
+        self.store.is_edited
+    }
+
     /// Lets paths use other names than the stored ones. A stored name always comes first.
     pub fn set_aliases(&mut self, aliases: &'static [Alias]) {
         self.store.aliases = aliases;
@@ -167,7 +172,7 @@ impl File {
 
     /// As [`File::set`], for a path that starts at the block with this [`Block::index`].
     pub fn set_in(&mut self, block: usize, path: &str, value: impl Into<Value>) -> Result<usize> {
-        let block = self.block(block).ok_or_else(|| error!(Pointer, "there is no block {block}"))?.index();
+        let block = self.require_block(block)?;
         self.edit().set(Some(block), path, &value.into())
     }
 
@@ -183,7 +188,53 @@ impl File {
     /// # Ok::<(), dna_runtime::Error>(())
     /// ```
     pub fn push(&mut self, path: &str, value: impl Into<Value>) -> Result<()> {
-        self.edit().append(path, &value.into())
+        self.edit().append(None, path, &value.into())
+    }
+
+    /// As [`File::push`], for a path that starts at the block with this [`Block::index`].
+    pub fn push_in(&mut self, block: usize, path: &str, value: impl Into<Value>) -> Result<()> {
+        let block = self.require_block(block)?;
+        self.edit().append(Some(block), path, &value.into())
+    }
+
+    /// Frees the block with this [`Block::index`], as [`File::remove`] does. A node leaves its list first.
+    pub fn remove_block(&mut self, block: usize) -> Result<()> {
+        let block = self.require_block(block)?;
+        self.edit().remove_block(block)
+    }
+
+    /// Copies these IDs of another .blend of the same version with their data, and returns the indices of the copies.
+    ///
+    /// A pointer to any other ID of `source` becomes one to the block that `outside` gives for that, or null. After an
+    /// error nothing has changed.
+    pub fn import(
+        &mut self,
+        source: &Self,
+        ids: &[usize],
+        outside: impl Fn(usize) -> Option<usize>,
+    ) -> Result<std::ops::Range<usize>> {
+        let form = |file: &Self| {
+            (file.format(), file.version(), file.schema().pointer_len(), file.schema().endian())
+        };
+        if self.format() != Format::Blend || form(self) != form(source) {
+            return Err(error!(
+                Unsupported,
+                "IDs go only between .blend files of one version, pointer size and byte order"
+            ));
+        } else if let Some(part) =
+            ids.iter().find(|&&id| source.block(id).is_none_or(|id| id.code().len() != 2))
+        {
+            return Err(error!(Pointer, "block {part} is not an ID"));
+        }
+        let mut store = self.store.clone();
+        let outside = |block| outside(block).filter(|&own| self.block(own).is_some());
+        let copies = store.import_some(&source.store, ids, &outside)?;
+        *self.edit() = store;
+        Ok(copies)
+    }
+
+    fn require_block(&self, index: usize) -> Result<usize> {
+        self.block(index).map(Block::index).ok_or_else(|| error!(Pointer, "there is no block {index}"))
     }
 
     /// Takes an element out of its list or array, frees a block such as `Object["Cube"]`, or makes a pointer null.
@@ -206,8 +257,13 @@ impl File {
         self.save_as(path.as_ref(), &Changes::default())
     }
 
+    /// Writes [`File::to_bytes`] a piece at a time.
+    pub fn write_to(&self, out: &mut dyn std::io::Write) -> Result<()> {
+        self.origin.write(&self.store, &Changes::default(), &mut Stream(out))
+    }
+
     pub(crate) fn save_as(&self, path: &Path, changes: &Changes) -> Result<()> {
-        atomic::replace(path, |out| self.origin.write(&self.store, changes, &mut Stream(out)))
+        atomic::write_atomic_with(path, |out| self.origin.write(&self.store, changes, &mut Stream(out)))
     }
 
     fn is_typed(&self, position: usize) -> bool {

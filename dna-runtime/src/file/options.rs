@@ -56,6 +56,16 @@ impl OpenOptions {
         Origin::read(bytes, limit).map(File::of)
     }
 
+    /// Reads what is left of a cut or damaged .blend. Its [`File::warnings`] say what was wrong. One that
+    /// is about missing data ends in `is lost`.
+    ///
+    /// Each ID is there with all its blocks or not at all, so pointers to the others dangle. The tables that describe
+    /// the structs are at a file's end. If they are lost, those of the first of `donors` that fit are taken.
+    pub fn salvage(&self, bytes: &[u8], donors: impl IntoIterator<Item = File>) -> Result<File> {
+        let mut donors = donors.into_iter().map(|donor| (*donor.origin).clone());
+        Origin::salvage(bytes, self.limit(bytes.len()), &mut donors).map(File::of)
+    }
+
     pub(crate) fn limit(&self, len: usize) -> usize {
         match self.max_decompressed {
             Some(limit) => usize::try_from(limit).unwrap_or(usize::MAX),

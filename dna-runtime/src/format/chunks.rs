@@ -78,23 +78,31 @@ impl Framing {
             );
             return Err(Error::damaged(start, cause));
         }
+        let (entry, left) = (self.decode(head, start), file_len - offset);
+        if entry.len > left {
+            let (code, len) = (entry.code.escape_ascii(), entry.len);
+            let cause = format!(
+                "truncated or damaged: block `{code}` has length {len}, but only {left} bytes are left"
+            );
+            return Err(Error::damaged(start, cause));
+        }
+        Ok(entry)
+    }
+
+    /// What the whole header of the chunk at `start` says, unchecked.
+    #[inline]
+    pub fn decode(self, head: &[u8], start: usize) -> Entry {
         let (fields, field) =
             (self.fields(), |(at, len): (usize, usize)| self.endian.read(&head[at..at + len]));
         let code = match [head[0], head[1], head[2], head[3]] {
             [0, 0, a, b] => [a, b, 0, 0],
             code => code,
         };
-        let (len, left) = (field(fields.len), file_len - offset);
-        if len > left as u64 {
-            let code = code.escape_ascii();
-            let cause = format!(
-                "truncated or damaged: block `{code}` has length {len}, but only {left} bytes are left"
-            );
-            return Err(Error::damaged(start, cause));
-        }
-        let count = usize::try_from(field(fields.count)).unwrap_or(usize::MAX);
-        let (address, width) = (field(fields.address), field(fields.index) as usize);
-        Ok(Entry { offset, width, address, code, ..Entry::new(Content::Raw, len as usize, count) })
+        let [len, count] =
+            [fields.len, fields.count].map(|at| usize::try_from(field(at)).unwrap_or(usize::MAX));
+        let (offset, address, width) =
+            (start + self.header_len(), field(fields.address), field(fields.index) as usize);
+        Entry { offset, width, address, code, ..Entry::new(Content::Raw, len, count) }
     }
 
     /// The struct of a chunk that `read_chunk` gave.

@@ -125,6 +125,12 @@ impl Origin {
         })
     }
 
+    /// The parts of a .blend that are whole.
+    pub fn salvage(bytes: &[u8], limit: usize, donors: &mut dyn Iterator<Item = Self>) -> Result<Self> {
+        let (bytes, wrapper, warnings) = blend::salvage(bytes, limit, donors)?;
+        Ok(Self { wrapper, warnings, ..Self::index(Image::Whole(bytes.into()))? })
+    }
+
     /// Reads only the headers of blocks. `None` for a file that can only be read whole.
     pub fn read_on_demand(disk: Disk, start: &[u8], limit: usize) -> Result<Option<Self>> {
         let wrapper = Compression::of(start);

@@ -37,7 +37,7 @@ pub fn save<T: Dna>(path: impl AsRef<Path>, value: &T) -> Result<()> {
 pub fn save_with<T: Dna>(path: impl AsRef<Path>, value: &T, options: SaveOptions) -> Result<()> {
     let own = Own::of::<T>()?;
     let writer = lower(own, value)?;
-    atomic::replace(path.as_ref(), |out| finish(own, writer, options, &mut Stream(out)))
+    atomic::write_atomic_with(path.as_ref(), |out| finish(own, writer, options, &mut Stream(out)))
 }
 
 fn lower<T: Dna>(own: &'static Own, value: &T) -> Result<Writer<'static>> {
@@ -179,7 +179,7 @@ fn baseline_losses(own: Result<&Own>, path: &Path) -> Result<Option<String>> {
     if !path.try_exists()? {
         path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
         let header = Header::empty(own.schema());
-        return atomic::replace(path, |out| {
+        return atomic::write_atomic_with(path, |out| {
             pooled::write(&header, own.schema(), &own.tables, &Default::default(), &mut Stream(out))
         })
         .map(|()| None);

@@ -31,18 +31,28 @@ impl Failure {
     }
 }
 
+/// A name from a file must not be able to steer the terminal, or to pass for another line.
+pub fn plain(text: &str) -> String {
+    text.replace(char::is_control, "\u{fffd}")
+}
+
+fn print_message(label: &str, message: impl Display) {
+    let lines: Vec<_> = message.to_string().split('\n').map(plain).collect();
+    _ = writeln!(anstream::stderr(), "{label}\x1b[0m: {}", lines.join("\n"));
+}
+
 // `anstream` drops the colours unless standard error is a terminal and `NO_COLOR` is unset. There is nowhere to
 // report a failure to write there.
 pub fn print_error(message: impl Display) {
-    _ = writeln!(anstream::stderr(), "\x1b[1;91merror\x1b[0m: {message}");
+    print_message("\x1b[1;91merror", message);
 }
 
 pub fn print_warning(message: impl Display) {
-    _ = writeln!(anstream::stderr(), "\x1b[1;33mwarning\x1b[0m: {message}");
+    print_message("\x1b[1;33mwarning", message);
 }
 
 pub fn print_note(message: impl Display) {
-    _ = writeln!(anstream::stderr(), "\x1b[1;36mnote\x1b[0m: {message}");
+    print_message("\x1b[1;36mnote", message);
 }
 
 pub fn print_diagnostics(diagnostics: &[makesdna::Diagnostic]) {

@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 use std::io::{Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use dna_blend::Blend;
 use dna_headers::vmd;
 use dna_runtime::File;
 use dna_runtime::file::{Format, OpenOptions};
@@ -16,6 +17,21 @@ pub struct FileOptions {
     /// The most that a compressed file may grow to, such as 800M or 4G [default: 32 times its size, at least 512M]
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     max_size: Option<u64>,
+}
+
+#[derive(clap::Args)]
+pub struct BlendFile {
+    /// A .blend
+    #[arg(value_name = "FILE")]
+    pub path: PathBuf,
+    #[command(flatten)]
+    pub options: FileOptions,
+}
+
+impl BlendFile {
+    pub fn open(&self) -> Outcome<Blend> {
+        self.options.blend(&self.path)
+    }
 }
 
 fn parse_size(text: &str) -> Result<u64, &'static str> {
@@ -69,12 +85,23 @@ impl FileOptions {
                 .for_each(|warning| print_warning(format!("{}: {warning}", path.display())));
             return Ok(File::from_records(dna_headers::dna::schema(), &view.records())?);
         }
-        let options = OpenOptions::new().on_demand(true);
-        let mut file = self.max_size.into_iter().fold(options, OpenOptions::max_decompressed).open(path)?;
-        file.warnings().iter().for_each(|warning| print_warning(format!("{}: {warning}", path.display())));
+        let mut file = self.limits().open(path)?;
+        print_warnings(&file, path);
         dna_blend::use_current_names(&mut file);
         Ok(file)
     }
+
+    pub fn blend(&self, path: &Path) -> Outcome<Blend> {
+        Ok(Blend::open_with(path, &self.limits()).inspect(|blend| print_warnings(blend.file(), path))?)
+    }
+
+    pub fn limits(&self) -> OpenOptions {
+        self.max_size.into_iter().fold(OpenOptions::new().on_demand(true), OpenOptions::max_decompressed)
+    }
+}
+
+fn print_warnings(file: &File, path: &Path) {
+    file.warnings().iter().for_each(|warning| print_warning(format!("{}: {warning}", path.display())));
 }
 
 /// VMD has its text in CP932; the others have UTF-8.

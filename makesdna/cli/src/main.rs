@@ -1,5 +1,6 @@
 //! The `makesdna` command. It parses arguments and prints; the libraries do the work.
 
+mod batch;
 mod commands;
 mod failure;
 mod input;
@@ -11,7 +12,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use commands::{completions, diff, dump, generate, get, headers, inspect, ls, positional, set, vmd};
+use commands::{blend, completions, diff, dump, generate, get, headers, inspect, ls, positional, set, vmd};
 use failure::Outcome;
 
 // A run is short and makes many small allocations, so the system allocator's page faults would dominate it.
@@ -46,6 +47,7 @@ enum Command {
     Get(get::Args),
     Dump(dump::Args),
     Set(set::Args),
+    Blend(blend::Args),
     Vmd(vmd::Args),
     Completions(completions::Args),
 }
@@ -64,6 +66,7 @@ fn run(out: &mut dyn Write) -> Outcome {
         Command::Get(args) => get::run(&args, out),
         Command::Dump(args) => dump::run(&args, out),
         Command::Set(args) => set::run(&args),
+        Command::Blend(args) => blend::run(&args, out),
         Command::Vmd(args) => vmd::run(&args, out),
         Command::Completions(args) => completions::run(&args, out),
     }

@@ -102,7 +102,7 @@ impl HeaderOptions {
 #[derive(clap::Args)]
 pub struct SchemaOptions {
     #[command(flatten)]
-    file: FileOptions,
+    pub file: FileOptions,
     #[command(flatten)]
     headers: HeaderOptions,
 }

@@ -27,12 +27,22 @@ pub(super) static HABITS: Habits = Habits {
     // It names the current view layer, which is part of a scene.
     sees_all: |entry| entry.code == *b"GLOB",
     label,
-    check_free: |entry| match entry.is_top_level() && !is_id(entry) {
+    check_free: |entry| match entry.is_top_level() && !is_id(entry) && entry.code != *b"REND" {
         true => Err(error!(Unsupported, "a .blend needs its `{}` block", entry.code.escape_ascii())),
         false => Ok(()),
     },
     check_write,
 };
+
+/// Whether Blender gives this code to blocks.
+pub(super) fn is_known_code(code: [u8; 4]) -> bool {
+    match code {
+        [a, b, 0, 0] => {
+            CODES.iter().any(|known| *known.1 == [a, b]) || matches!(&[a, b], b"SR" | b"SQ" | b"PY" | b"HA")
+        }
+        _ => matches!(&code, b"DATA" | b"GLOB" | b"DNA1" | b"REND" | b"TEST" | b"USER" | b"ENDB"),
+    }
+}
 
 pub(super) fn is_id(entry: &Entry) -> bool {
     entry.code[2..] == [0, 0]

@@ -2,6 +2,7 @@
 
 mod ids;
 mod links;
+mod salvage;
 mod write;
 
 use std::format;
@@ -14,6 +15,7 @@ use crate::sdna::Endian;
 use crate::sdna::reader::Reader;
 use crate::store::{Image, Index, Store};
 use crate::value::source::Content;
+pub(super) use salvage::salvage;
 pub(super) use write::write;
 
 pub(super) const MAGIC: &[u8] = b"BLENDER";

@@ -51,6 +51,30 @@ impl Compression {
         }
     }
 
+    /// The runs of plain bytes that a damaged file still gives. Between two of them, something is missing.
+    pub(super) fn remains(self, packed: &[u8], limit: usize) -> Result<Vec<Vec<u8>>> {
+        match self {
+            Self::None => Ok(std::vec![packed.to_vec()]),
+            #[cfg(feature = "gzip")]
+            Self::Gzip => {
+                let mut plain = Vec::new();
+                let mut decoder = flate2::bufread::GzDecoder::new(packed);
+                match stream::read_some(&mut decoder, &mut plain, limit)? {
+                    Some(std::io::ErrorKind::UnexpectedEof) | None => Ok(std::vec![plain]),
+                    // Deflate goes on for a while after a fault, and gives bytes that look right.
+                    Some(_) => Err(error!(
+                        Damaged,
+                        "the gzip stream is damaged, and does not tell where, so none of it can be trusted"
+                    )),
+                }
+            }
+            #[cfg(feature = "zstd")]
+            Self::Zstd => zstd_read::remains(packed, limit),
+            #[cfg(not(all(feature = "gzip", feature = "zstd")))]
+            _ => Err(self.disabled()),
+        }
+    }
+
     /// The plain bytes of a file, if any of them can be had without reading all.
     pub(super) fn medium(self, disk: Disk, limit: usize) -> Result<Option<Box<dyn Medium>>> {
         Ok(match self {

@@ -51,3 +51,13 @@ pub(super) fn read_all(
     }
     if is_container(&bytes) { Ok(bytes) } else { Err(not_ours(&bytes)) }
 }
+
+/// Adds what a decoder gives before it fails, and returns the kind of that failure.
+pub(super) fn read_some(
+    decoder: &mut dyn Read,
+    plain: &mut Vec<u8>,
+    limit: usize,
+) -> Result<Option<ErrorKind>> {
+    let failure = decoder.take(limit.saturating_sub(plain.len()) as u64 + 1).read_to_end(plain).err();
+    if plain.len() > limit { Err(over_limit(limit)) } else { Ok(failure.map(|cause| cause.kind())) }
+}

@@ -68,6 +68,32 @@ pub(super) fn decompress(prefix: &[u8], packed: &[u8], limit: usize) -> Result<V
     })
 }
 
+/// Each run of frames that can be decoded. Of a frame that is only cut, the start counts too.
+pub(super) fn remains(mut packed: &[u8], limit: usize) -> Result<Vec<Vec<u8>>> {
+    let (mut runs, mut run, mut done) = (Vec::new(), Vec::new(), 0);
+    let mut context = zstd::zstd_safe::DCtx::create();
+    while !packed.is_empty() {
+        let (mut rest, before) = (packed, run.len());
+        _ = context.reset(zstd::zstd_safe::ResetDirective::SessionOnly);
+        let mut decoder = zstd::stream::Decoder::with_context(&mut rest, &mut context).single_frame();
+        let failure =
+            stream::read_some(&mut decoder, &mut run, limit - done).map_err(|_| over_limit(limit))?;
+        if failure.is_none() && rest.len() < packed.len() {
+            packed = rest;
+            continue;
+        }
+        let next = packed.windows(4).skip(1).position(|magic| magic == [0x28, 0xb5, 0x2f, 0xfd]);
+        done += run.len();
+        if next.is_some() || failure != Some(std::io::ErrorKind::UnexpectedEof) {
+            run.truncate(before);
+        }
+        runs.extend(Some(std::mem::take(&mut run)).filter(|run| !run.is_empty() || runs.is_empty()));
+        packed = next.map_or(&[], |next| &packed[next + 1..]);
+    }
+    runs.extend(Some(run).filter(|run| !run.is_empty()));
+    Ok(runs)
+}
+
 /// Whether every frame gave exactly the bytes that the table promised.
 fn in_parallel(frames: &[(&[u8], usize)], mut out: &mut [u8]) -> bool {
     let jobs = Mutex::new(frames.iter().map_while(|&(frame, len)| Some((frame, out.split_off_mut(..len)?))));

@@ -1,26 +1,30 @@
 //! `makesdna get`.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::Path;
 
+use dna_runtime::File;
 use dna_runtime::sdna::Primitive;
 
+use crate::batch::{Files, Wanted};
 use crate::failure::Outcome;
 use crate::input::{FileOptions, printer};
 
 /// This much is held back, so that an error in a short answer leaves no broken JSON.
 const HELD_BYTES: usize = 1 << 20;
 
-/// Print the value at a path, as JSON
+/// Print the value at a path, as JSON. For many files or a folder, print an array with an object for each
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   makesdna get scene.blend 'Object[\"Cube\"].loc'
   makesdna get scene.blend 'Object[*].id.name'
+  makesdna get shots/ 'Scene[0].r.efra'
   makesdna get a.vmd 'VmdBoneFrame[0].frame'")]
 pub struct Args {
-    /// A .blend, a .bullet, a save file or a VMD motion
-    file: PathBuf,
+    #[command(flatten)]
+    files: Files,
     /// A struct's name, then .member, [position], ["name"] or [*]
+    #[arg(required = true)]
     path: String,
     /// Read the value's bytes as a flat array of this type, such as float, int or u8
     #[arg(long = "as", value_name = "TYPE", value_parser = parse_primitive)]
@@ -56,12 +60,26 @@ impl Write for HeldBack<'_> {
     }
 }
 
-pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
-    // The process ends next, which frees the index faster.
-    let file = std::mem::ManuallyDrop::new(args.options.open(&args.file)?);
-    let mut out = HeldBack { out, held: Vec::new() };
+fn print(file: &File, args: &Args, out: &mut dyn Write) -> Outcome {
     let mut json =
-        args.read_as.into_iter().fold(printer(&file, &mut out), |json, primitive| json.read_as(primitive));
-    json.selection(file.select(&args.path)?)?;
-    Ok(out.write_all(b"\n").and_then(|()| out.flush())?)
+        args.read_as.into_iter().fold(printer(file, out), |json, primitive| json.read_as(primitive));
+    Ok(json.selection(file.select(&args.path)?)?)
+}
+
+pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
+    if let [path] = &args.files.paths[..]
+        && !path.is_dir()
+    {
+        // The process ends next, which frees the index faster.
+        let (file, mut out) =
+            (std::mem::ManuallyDrop::new(args.options.open(path)?), HeldBack { out, held: Vec::new() });
+        print(&file, args, &mut out)?;
+        return Ok(out.write_all(b"\n").and_then(|()| out.flush())?);
+    }
+    let entry = |path: &Path, out: &mut dyn Write| {
+        write!(out, "{{\"path\":{},\"value\":", serde_json::Value::from(path.to_string_lossy()))?;
+        print(&args.options.open(path)?, args, out)?;
+        Ok(out.write_all(b"}").map(|()| 0)?)
+    };
+    args.files.each((Wanted::AnyData, true), out, entry).map(drop)
 }

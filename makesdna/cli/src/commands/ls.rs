@@ -2,55 +2,27 @@
 
 use std::collections::BTreeMap;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use dna_runtime::File;
 use dna_runtime::file::{Block, Compression, Format};
-use indicatif::ProgressBar;
 use serde_json::json;
-use walkdir::WalkDir;
 
-use crate::failure::{Failure, Outcome, print_error};
-use crate::input::{FileOptions, first_bytes, summary};
+use crate::batch::{Files, Wanted};
+use crate::failure::{Outcome, plain};
+use crate::input::{FileOptions, summary};
 
 /// List what files hold: a .blend's IDs, or the blocks of each type
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  makesdna ls scene.blend\n  makesdna ls assets/ --json")]
 pub struct Args {
-    /// Files, or folders to search for .blend files, .bullet files and save files
-    #[arg(required = true, value_name = "FILE")]
-    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    files: Files,
     /// Print a JSON array with an object for each file
     #[arg(long)]
     json: bool,
     #[command(flatten)]
     options: FileOptions,
-}
-
-/// Each file to list, or why a folder could not be read.
-fn expand(path: &Path) -> Vec<(PathBuf, Option<String>)> {
-    if !path.is_dir() {
-        return vec![(path.into(), None)];
-    }
-    let wanted = |path: &Path| {
-        let named = path.extension().is_some_and(|extension| {
-            ["blend", "bullet", "sdna"].iter().any(|known| extension.eq_ignore_ascii_case(known))
-        });
-        path.is_file() && (named || first_bytes(path).starts_with(b"\x89DNA"))
-    };
-    let entries = WalkDir::new(path).into_iter().filter_map(|entry| match entry {
-        Ok(entry) => wanted(entry.path()).then(|| (entry.path().into(), None)),
-        Err(cause) => Some((path.into(), Some(cause.to_string()))),
-    });
-    let mut found: Vec<_> = entries.collect();
-    found.sort();
-    if found.is_empty() {
-        found.push((
-            path.into(),
-            Some(format!("{}: this folder has no .blend, .bullet or save file", path.display())),
-        ));
-    }
-    found
 }
 
 /// All that is read of a file, so that a fault is found before anything is printed.
@@ -105,8 +77,6 @@ impl Listing {
     }
 
     fn write_text(&self, path: &Path, out: &mut dyn Write) -> Outcome {
-        // A name from a file must not be able to steer the terminal.
-        let text = |text: &str| text.replace(char::is_control, "\u{fffd}");
         let (file, version) = (&self.file, self.file.version());
         let kind = match file.format() {
             Format::Blend if version < 300 => format!("Blender {}.{:02}", version / 100, version % 100),
@@ -115,7 +85,7 @@ impl Listing {
             Format::Save => format!("save file, version {version}"),
             _ => "VMD motion".into(),
         };
-        let (sdna, path) = (file.schema(), text(&path.to_string_lossy()));
+        let (sdna, path) = (file.schema(), plain(&path.to_string_lossy()));
         write!(out, "{path}: {kind}, {}-byte pointers, {}-endian", sdna.pointer_len(), sdna.endian())?;
         let compression = if file.compression() == Compression::None {
             "uncompressed".into()
@@ -127,55 +97,22 @@ impl Listing {
             writeln!(
                 out,
                 "  {} {:20} {}",
-                text(block.code()),
-                text(block.type_name()),
-                text(name.unwrap_or(""))
+                plain(block.code()),
+                plain(block.type_name()),
+                plain(name.unwrap_or(""))
             )?;
         }
         for (name, (blocks, count)) in self.types() {
-            writeln!(out, "  {:23} {count} in {blocks} block(s)", text(name))?;
+            writeln!(out, "  {:23} {count} in {blocks} block(s)", plain(name))?;
         }
         Ok(())
     }
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
-    let files: Vec<_> = args.paths.iter().flat_map(|path| expand(path)).collect();
-    // indicatif draws only if standard error is a terminal.
-    let progress = if files.len() > 1 { ProgressBar::new(files.len() as u64) } else { ProgressBar::hidden() };
-    let mut failed = 0;
-    for (position, (path, unreadable)) in files.iter().enumerate() {
-        let opened =
-            unreadable.as_ref().map_or_else(|| args.options.open(path), |cause| Err(Failure::input(cause)));
-        let within = |cause| Failure::input(format!("{}: {cause}", path.display()));
-        let listing = opened.and_then(|file| Listing::read(file).map_err(within));
-        progress.suspend(|| -> Outcome {
-            if args.json {
-                writeln!(out, "{}", if position == 0 { "[" } else { "," })?;
-            }
-            match listing {
-                Ok(listing) if args.json => listing.write_json(path, out)?,
-                Ok(listing) => listing.write_text(path, out)?,
-                Err(Failure::Input(message)) => {
-                    failed += 1;
-                    print_error(&message);
-                    if args.json {
-                        write!(out, "{}", json!({"path": path.to_string_lossy(), "error": message}))?;
-                    }
-                }
-                Err(other) => return Err(other),
-            }
-            Ok(out.flush()?)
-        })?;
-        progress.inc(1);
-    }
-    progress.finish_and_clear();
-    if args.json {
-        writeln!(out, "\n]")?;
-    }
-    if failed > 0 {
-        Err(Failure::input(format!("{failed} of {} files could not be read", files.len())))
-    } else {
-        Ok(())
-    }
+    let list = |path: &Path, out: &mut dyn Write| {
+        let listing = Listing::read(args.options.open(path)?)?;
+        if args.json { listing.write_json(path, out) } else { listing.write_text(path, out) }.map(|()| 0)
+    };
+    args.files.each((Wanted::AnyData, args.json), out, list).map(drop)
 }

@@ -1,5 +1,6 @@
 //! One module a command.
 
+pub mod blend;
 pub mod completions;
 pub mod diff;
 pub mod dump;

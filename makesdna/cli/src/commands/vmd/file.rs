@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use dna_headers::vmd::{Encoding, Motion, WarningKind};
-use dna_runtime::internal::replace;
+use dna_runtime::file::write_atomic_with;
 
 use crate::failure::{Failure, Outcome, print_warning};
 
@@ -72,7 +72,7 @@ pub fn write(motion: &Motion, path: &Path) -> Outcome {
     };
     Ok(match Form::of(path).ok_or_else(unknown)? {
         Form::Vmd => motion.save(path),
-        Form::Json => replace(path, |out| motion.write_json(out)),
-        Form::Csv => replace(path, |out| motion.write_csv(out)),
+        Form::Json => write_atomic_with(path, |out| motion.write_json(out)),
+        Form::Csv => write_atomic_with(path, |out| motion.write_csv(out)),
     }?)
 }

@@ -4,7 +4,8 @@ use dna_runtime::file::Block;
 use dna_runtime::value::Kind;
 use dna_runtime::{Result, ValueRef};
 
-use crate::edit::{Edit, describe, int, refusal};
+use super::edit::{Edit, describe, refusal};
+use crate::members::int;
 
 /// A struct, the members whose product is the count, what is added to that, and the paths of the arrays.
 type Rule = (&'static str, &'static [&'static str], i128, &'static [&'static str]);
@@ -50,15 +51,64 @@ fn extent(pointer: ValueRef<'_>) -> Result<(Option<usize>, usize)> {
     pointer.follow().map(|array| (array.block_index(), array.size()))
 }
 
+fn count_in(owner: ValueRef<'_>, members: &[&str], more: i128) -> Option<i128> {
+    let product = members
+        .iter()
+        .try_fold(1_i128, |product, member| Some(product.saturating_mul(int(owner, member)?)))?;
+    Some(if product == 0 { 0 } else { product + more })
+}
+
+/// An array that is there, with its path and its count.
+type Counted<'a> = (ValueRef<'a>, &'static str, usize);
+
+fn counted(block: Block<'_>) -> Result<Vec<Counted<'_>>> {
+    let mut arrays = Vec::new();
+    for &(_, members, more, paths) in RULES.iter().filter(|rule| rule.0 == block.type_name()) {
+        let owner = block.value()?;
+        let Some(count) =
+            count_in(owner, members, more).map(|count| usize::try_from(count).unwrap_or(usize::MAX))
+        else {
+            continue;
+        };
+        for &path in paths {
+            for pointer in pointers(owner, path) {
+                arrays.extend(
+                    Some((pointer.follow()?, path, count)).filter(|array| array.0.kind() != Kind::Null),
+                );
+            }
+        }
+    }
+    Ok(arrays)
+}
+
+/// Says which arrays of a block are shorter than their count.
+pub(crate) fn shortfalls(block: Block<'_>) -> Result<Vec<String>> {
+    let mut faults = Vec::new();
+    for (array, path, count) in counted(block)? {
+        let found = if array.kind() == Kind::Bytes { array.size() } else { array.count()? };
+        let name = block.type_name();
+        faults.extend(
+            (found < count)
+                .then(|| format!("`{name}.{path}` has room for {found}, but its count is {count}")),
+        );
+    }
+    Ok(faults)
+}
+
+/// For each raw array of a block, how many of its bytes count. An old release adds up to 3 stray ones.
+pub(crate) fn used_lengths(block: Block<'_>) -> Result<Vec<(usize, usize)>> {
+    let used = |(array, _, count): Counted<'_>| {
+        let is_bytes = array.kind() == Kind::Text || block.type_name() == "PackedFile";
+        let len = if is_bytes { count } else { array.size().checked_div(count)? * count };
+        Some((array.block_index()?, len)).filter(|_| (len..len.saturating_add(4)).contains(&array.size()))
+    };
+    Ok(counted(block)?.into_iter().filter_map(used).collect())
+}
+
 pub(crate) fn check(edit: &mut Edit<'_>, block: Block<'_>) -> Result<()> {
     for &(_, members, more, paths) in RULES.iter().filter(|rule| rule.0 == block.type_name()) {
         let (owner, old) = (block.value()?, edit.old(block));
-        let count_in = |owner| {
-            let product = members
-                .iter()
-                .try_fold(1_i128, |product, member| Some(product.saturating_mul(int(owner, member)?)))?;
-            Some(if product == 0 { 0 } else { product + more })
-        };
+        let count_in = |owner| count_in(owner, members, more);
         let (Some(count), old_count) = (count_in(owner), old.and_then(count_in)) else { continue };
         let (name, mut has_array) = (members.join("` times `"), false);
         for path in paths {

@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 
 use dna_runtime::file::Block;
-use dna_runtime::value::Kind;
-use dna_runtime::{Error, ErrorKind, File, Result, Value, ValueRef};
+use dna_runtime::{Error, ErrorKind, File, Value, ValueRef};
 
 pub(crate) struct Edit<'a> {
     pub before: &'a File,
@@ -49,16 +48,6 @@ impl<'a> Edit<'a> {
     pub fn fix(&mut self, block: Block<'_>, path: impl Into<String>, value: impl Into<Value>) {
         self.fixes.push((block.index(), path.into(), value.into()));
     }
-}
-
-pub(crate) fn int(value: ValueRef<'_>, path: &str) -> Option<i128> {
-    value.get(path).and_then(ValueRef::as_int).ok()
-}
-
-/// What a pointer member points to. `None` if it is null, or if this version lacks it.
-pub(crate) fn behind<'a>(value: ValueRef<'a>, path: &str) -> Result<Option<ValueRef<'a>>> {
-    let Ok(pointer) = value.get(path) else { return Ok(None) };
-    Ok(Some(pointer.follow()?).filter(|target| target.kind() != Kind::Null))
 }
 
 /// `Object["Cube"]` for an ID, and `a Struct of Object["Cube"]` for a part of one.

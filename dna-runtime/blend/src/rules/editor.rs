@@ -1,13 +1,17 @@
 //! Edits by path that leave a file which Blender accepts.
 
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
+use std::fs;
+use std::path::Path;
 
 use dna_runtime::file::Format;
 use dna_runtime::value::Kind;
 use dna_runtime::{File, Result, Value};
 
-use crate::edit::Edit;
-use crate::{counts, ids, links, properties, render, texts};
+use super::edit::Edit;
+use super::{counts, ids, links, properties, render, texts};
+use crate::members::within;
 
 /// Edits a file by path. [`Editor::finish`] then brings up to date what follows from the edits, and refuses what
 /// Blender would call corrupt. A file that is not a .blend has no such rules.
@@ -26,6 +30,29 @@ pub struct Edited {
     pub file: File,
     /// What the edits mean, where that may not be what was meant: the name that Blender will show, for one.
     pub notices: Vec<String>,
+    /// What a job of [`Blend`](crate::Blend) did, a line for each thing. It is empty if there was nothing to do.
+    pub changes: Vec<String>,
+}
+
+impl Edited {
+    pub(crate) fn of(file: File) -> Self {
+        Self { file, notices: Vec::new(), changes: Vec::new() }
+    }
+
+    /// Saves it over `path` as [`File::save`] does, and keeps the old file as `.blend1`, as Blender does.
+    pub fn save_with_backup(&self, path: impl AsRef<Path>) -> Result<()> {
+        let (path, with_suffix) =
+            (path.as_ref(), |suffix: &str| [path.as_ref().as_os_str(), suffix.as_ref()].join(OsStr::new("")));
+        let (backup, kept) = (with_suffix("1"), with_suffix(&format!(".{}.tmp", std::process::id())));
+        // The last backup stays until the save has worked.
+        let keep = |old| fs::hard_link(&old, &kept).or_else(|_| fs::copy(&old, &kept).map(drop));
+        let place = format!("cannot keep {}", Path::new(&backup).display());
+        let saved =
+            fs::canonicalize(path).and_then(keep).map_err(within(&place)).and_then(|()| self.file.save(path));
+        saved
+            .and_then(|()| fs::rename(&kept, &backup).map_err(within(&place)))
+            .inspect_err(|_| _ = fs::remove_file(&kept))
+    }
 }
 
 impl Editor {
@@ -36,7 +63,7 @@ impl Editor {
 
     /// Goes on from `edited`, which is `original` after edits that were made elsewhere, such as in a `Document`.
     pub fn resume(original: File, mut edited: File) -> Self {
-        crate::use_current_names(&mut edited);
+        crate::aliases::use_current_names(&mut edited);
         Self { before: original, file: edited, texts: BTreeSet::new() }
     }
 
@@ -86,7 +113,7 @@ impl Editor {
     pub fn finish(self) -> Result<Edited> {
         let Self { before, mut file, texts } = self;
         if file.format() != Format::Blend {
-            return Ok(Edited { file, notices: Vec::new() });
+            return Ok(Edited::of(file));
         }
         let mut edit = Edit {
             before: &before,
@@ -108,6 +135,6 @@ impl Editor {
         counts::note_uncounted(&mut edit, &blocks);
         let Edit { fixes, notices, .. } = edit;
         fixes.into_iter().try_for_each(|(block, path, value)| file.set_in(block, &path, value).map(drop))?;
-        Ok(Edited { file, notices })
+        Ok(Edited { notices, ..Edited::of(file) })
     }
 }

@@ -3,7 +3,8 @@
 use dna_runtime::file::Block;
 use dna_runtime::{Result, Value, ValueRef};
 
-use crate::edit::{Edit, behind, int, refusal};
+use super::edit::{Edit, refusal};
+use crate::members::{behind, int};
 
 pub(crate) fn follow_lines(edit: &mut Edit<'_>, block: Block<'_>) -> Result<()> {
     match block.type_name() {

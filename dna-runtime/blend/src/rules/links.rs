@@ -6,7 +6,8 @@ use dna_runtime::file::Block;
 use dna_runtime::value::Kind;
 use dna_runtime::{Error, ErrorKind, Result, ValueRef};
 
-use crate::edit::{Edit, behind, describe, int, refusal};
+use super::edit::{Edit, describe, refusal};
+use crate::members::{behind, int};
 
 /// The pointers that may not become null.
 const NEEDED: &[(&str, &[&str])] = &[

@@ -6,21 +6,23 @@ use dna_runtime::file::Block;
 use dna_runtime::sdna::Primitive;
 use dna_runtime::{Endian, Error, ErrorKind, File, Result, Value, ValueRef};
 
-use crate::edit::{Edit, behind, int, refusal};
+use super::edit::{Edit, refusal};
+use crate::members::{behind, int};
 
-const STRING: i128 = 0;
-const INT: i128 = 1;
-const FLOAT: i128 = 2;
-const ARRAY: i128 = 5;
-const GROUP: i128 = 6;
-const DOUBLE: i128 = 8;
-const LIST: i128 = 9;
-const BOOL: i128 = 10;
+pub(crate) const STRING: i128 = 0;
+pub(crate) const INT: i128 = 1;
+pub(crate) const FLOAT: i128 = 2;
+pub(crate) const ARRAY: i128 = 5;
+pub(crate) const GROUP: i128 = 6;
+pub(crate) const ID: i128 = 7;
+pub(crate) const DOUBLE: i128 = 8;
+pub(crate) const LIST: i128 = 9;
+pub(crate) const BOOL: i128 = 10;
 /// The `subtype` of a string that is bytes, and has no NUL.
-const BYTES: i128 = 1;
+pub(crate) const BYTES: i128 = 1;
 
 /// What the raw block of a string or an array holds. `None` for pointers, and for a property without such a block.
-fn element(property: ValueRef<'_>) -> Option<Primitive> {
+pub(crate) fn element(property: ValueRef<'_>) -> Option<Primitive> {
     match (int(property, "type")?, int(property, "subtype")?) {
         (STRING, _) => Some(Primitive::Char),
         (ARRAY, INT) => Some(Primitive::I32),

@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use dna_runtime::file::Block;
 use dna_runtime::{Result, ValueRef};
 
-use crate::edit::{Edit, behind, describe, int, refusal};
+use super::edit::{Edit, describe, refusal};
+use crate::members::{behind, int};
 
 /// The code of the data of each `Object.type`.
 #[rustfmt::skip]
@@ -13,6 +14,11 @@ const OBJECT_DATA: [(i128, &str); 17] = [
     (0, "IM"), (1, "ME"), (2, "CU"), (3, "CU"), (4, "CU"), (5, "MB"), (10, "LA"), (11, "CA"), (12, "SK"), (13, "LP"),
     (22, "LT"), (25, "AR"), (26, "GD"), (27, "CV"), (28, "PT"), (29, "VO"), (30, "GP"),
 ];
+
+/// The code of the data that an object of this type has.
+pub(crate) fn data_code(ty: i128) -> Option<&'static str> {
+    OBJECT_DATA.iter().find(|row| row.0 == ty).map(|row| row.1)
+}
 
 fn is_id(block: &Block<'_>) -> bool {
     block.code().len() == 2
@@ -96,11 +102,9 @@ fn check_data(block: Block<'_>, object: ValueRef<'_>, old: Option<ValueRef<'_>>)
     if block.code() != "OB" || old.map(state).transpose()? == Some(state(object)?) {
         return Ok(());
     }
-    let wanted = OBJECT_DATA.iter().find(|row| Some(row.0) == int(object, "type"));
+    let wanted = int(object, "type").and_then(|ty| Some((ty, data_code(ty)?)));
     match wanted.zip(behind(object, "data")?) {
-        Some((&(ty, code), data))
-            if !whole_name(data).is_ok_and(|name| name.starts_with(code.as_bytes())) =>
-        {
+        Some(((ty, code), data)) if !whole_name(data).is_ok_and(|name| name.starts_with(code.as_bytes())) => {
             Err(refusal(
                 block,
                 format!("its `type` is {ty}, so its `data` must be an ID with the code `{code}`"),

@@ -1,0 +1,69 @@
+//! The files that a .blend needs.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use dna_runtime::Result;
+
+use crate::blend::Blend;
+use crate::linked::Loaded;
+use crate::members::within;
+
+/// One file that a stored path stands for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Dependency {
+    /// Absolute and normalised.
+    pub path: PathBuf,
+    /// The path as it is stored, with U+FFFD for bytes that are not UTF-8.
+    pub stored: String,
+    /// What it is to Blender, such as `library`, `image` or `cache`.
+    pub kind: &'static str,
+    /// The .blend that stores the path.
+    pub file: PathBuf,
+    /// The IDs that have the path.
+    pub used_by: Vec<String>,
+    /// Whether there is no such file.
+    pub missing: bool,
+}
+
+impl Blend {
+    /// Every file that Blender would read for this one, sorted by path. Of a library, only what is linked counts.
+    ///
+    /// A library that is there but cannot be read is an error, since the list would not be whole.
+    pub fn dependencies(&self) -> Result<Vec<Dependency>> {
+        Loaded::of(self)?.complete()?.dependencies()
+    }
+}
+
+impl Loaded {
+    pub(crate) fn dependencies(&self) -> Result<Vec<Dependency>> {
+        let mut rows = BTreeMap::new();
+        for node in self.nodes() {
+            let blend = self.blend(node);
+            for external in blend.externals(node.1).map_err(within(blend.path.display()))? {
+                for stored in &external.paths {
+                    let (key, text) = (self.key(node), String::from_utf8_lossy(stored));
+                    for (path, is_there) in
+                        external.files(stored)?.into_iter().filter(|file| file.0 != self.files[0].blend.path)
+                    {
+                        let (kind, file, missing) = (external.kind.name, blend.path.clone(), !is_there);
+                        let row =
+                            rows.entry((path.clone(), node.0, text.to_string(), kind)).or_insert_with(|| {
+                                Dependency {
+                                    path,
+                                    stored: text.to_string(),
+                                    kind,
+                                    file,
+                                    used_by: Vec::new(),
+                                    missing,
+                                }
+                            });
+                        row.used_by.extend((row.used_by.last() != Some(&key)).then(|| key.clone()));
+                    }
+                }
+            }
+        }
+        Ok(rows.into_values().collect())
+    }
+}

@@ -1,0 +1,134 @@
+//! Commands that take many files and folders.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use indicatif::ProgressBar;
+use rayon::prelude::*;
+use serde_json::json;
+use walkdir::WalkDir;
+
+use crate::failure::{Failure, Outcome, print_error};
+use crate::input::first_bytes;
+
+/// How many files each core works ahead of the output.
+const AHEAD: usize = 32;
+
+#[derive(clap::Args)]
+pub struct Files {
+    /// Files, or folders to search
+    #[arg(required = true, value_name = "FILE")]
+    pub paths: Vec<PathBuf>,
+    /// In a folder, also take Blender's backups, such as .blend1
+    #[arg(long)]
+    pub backups: bool,
+}
+
+/// What a folder is searched for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Wanted {
+    Blends,
+    /// Also .bullet files and save files.
+    AnyData,
+}
+
+/// A file, or a folder with the reason why it gives none.
+pub type Entry = (PathBuf, Option<String>);
+
+impl Files {
+    /// In the order given, with each folder's sorted.
+    pub fn expand(&self, wanted: Wanted) -> Vec<Entry> {
+        self.paths
+            .iter()
+            .flat_map(
+                |path| if path.is_dir() { self.search(path, wanted) } else { vec![(path.clone(), None)] },
+            )
+            .collect()
+    }
+
+    fn search(&self, folder: &Path, wanted: Wanted) -> Vec<Entry> {
+        let is_wanted = |path: &Path| {
+            let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+            let is_blend = extension
+                .strip_prefix("blend")
+                .is_some_and(|number| number.is_empty() || (self.backups && number.parse::<u8>().is_ok()));
+            let is_other =
+                || matches!(&*extension, "bullet" | "sdna") || first_bytes(path).starts_with(b"\x89DNA");
+            // macOS leaves such a file beside each one on a foreign disk.
+            let is_fork = || {
+                path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"._"))
+                    && first_bytes(path).starts_with(b"\0\x05\x16\x07")
+            };
+            (is_blend || (wanted == Wanted::AnyData && is_other())) && path.is_file() && !is_fork()
+        };
+        let entries = WalkDir::new(folder).into_iter().filter_map(|entry| match entry {
+            Ok(entry) => is_wanted(entry.path()).then(|| (entry.into_path(), None)),
+            Err(cause) => Some((cause.path().unwrap_or(folder).into(), Some(cause.to_string()))),
+        });
+        let mut found: Vec<_> = entries.collect();
+        found.sort();
+        if found.is_empty() {
+            let kinds = if wanted == Wanted::Blends { ".blend" } else { ".blend, .bullet or save file" };
+            found.push((folder.into(), Some(format!("{}: this folder has no {kinds}", folder.display()))));
+        }
+        found
+    }
+
+    /// Runs `work` on all cores, and prints what it writes in the order of the files. With `is_json`, each writes one
+    /// element of an array. Returns the sum of what it returns, or fails at the end if a file could not be read.
+    pub fn each(
+        &self,
+        (wanted, is_json): (Wanted, bool),
+        out: &mut dyn Write,
+        work: impl Fn(&Path, &mut dyn Write) -> Outcome<usize> + Sync,
+    ) -> Outcome<usize> {
+        let files = self.expand(wanted);
+        // indicatif draws only if standard error is a terminal.
+        let progress =
+            if files.len() > 1 { ProgressBar::new(files.len() as u64) } else { ProgressBar::hidden() };
+        let one = |(path, unreadable): &Entry| {
+            let mut text = Vec::new();
+            let outcome =
+                unreadable.as_ref().map_or_else(|| work(path, &mut text), |cause| Err(Failure::input(cause)));
+            progress.inc(1);
+            outcome.map(|count| (count, text))
+        };
+        let (mut total, mut failed, mut separator) = (0, 0, "[");
+        for chunk in files.chunks(AHEAD * std::thread::available_parallelism().map_or(1, usize::from)) {
+            let outcomes: Vec<_> = if let [only] = chunk {
+                vec![one(only)]
+            } else {
+                chunk.par_iter().with_max_len(1).map(one).collect()
+            };
+            progress.suspend(|| -> Outcome {
+                for ((path, _), outcome) in chunk.iter().zip(outcomes) {
+                    is_json
+                        .then(|| writeln!(out, "{}", std::mem::replace(&mut separator, ",")))
+                        .transpose()?;
+                    match outcome {
+                        Ok((count, text)) => out.write_all(&text).map(|()| total += count)?,
+                        Err(Failure::Input(message)) => {
+                            let name = path.to_string_lossy();
+                            let message =
+                                if message.contains(&*name) { message } else { format!("{name}: {message}") };
+                            failed += 1;
+                            out.flush().map(|()| print_error(&message))?;
+                            is_json
+                                .then(|| write!(out, "{}", json!({"path": name, "error": message})))
+                                .transpose()?;
+                        }
+                        Err(other) => return Err(other),
+                    }
+                }
+                Ok(out.flush()?)
+            })?;
+        }
+        progress.finish_and_clear();
+        is_json.then(|| writeln!(out, "\n]")).transpose()?;
+        if failed > 0 {
+            Err(Failure::input(format!("{failed} of {} files could not be read", files.len())))
+        } else {
+            Ok(total)
+        }
+    }
+}
