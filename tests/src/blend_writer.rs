@@ -282,6 +282,57 @@ pub fn shot(flavour: Flavour) -> Vec<u8> {
     w.finish()
 }
 
+const FILM: &str = "
+struct Link { struct Link *next, *prev; };
+struct ListBase { void *first, *last; };
+struct ID { struct Library *lib; char name[24]; int flag, spare; };
+struct PackedFile { int size, seek; void *data; };
+struct Library { ID id; char name[256]; };
+struct Image { ID id; char name[256]; struct PackedFile *packedfile; int source, spare; };
+struct Material { ID id; struct ID *uses; };";
+
+/// A file with a material for each name, which uses an image with this path, or the material `NAME@LIBRARY`. An image
+/// whose path starts with `packed:` has its path as its contents.
+pub fn with_paths(materials: &[(&str, &str)]) -> Vec<u8> {
+    use Field::{Int, Text};
+    let mut w = Writer::new(FLAVOURS[3], FILM, "BLENDER");
+    let rows = || materials.iter().zip((0x1000..).step_by(0x100));
+    for (&(name, path), address) in rows() {
+        let fields =
+            [("id.name", Text(&format!("MA{name}"))), ("id.flag", Int(0x200)), ("uses", Int(address + 0x10))];
+        w.structs("MA", address, "Material", &[&fields]);
+        if !path.contains('@') {
+            let (packed, name) = (path.strip_prefix("packed:"), format!("IM{name}"));
+            let pointer = Int(packed.map_or(0, |_| 0x10));
+            let fields = [
+                ("id.name", Text(&name)),
+                ("name", Text(packed.unwrap_or(path))),
+                ("source", Int(1)),
+                ("packedfile", pointer),
+            ];
+            w.structs("IM", address + 0x10, "Image", &[&fields]);
+            if let Some(contents) = packed {
+                w.structs(
+                    "DATA",
+                    0x10,
+                    "PackedFile",
+                    &[&[("size", Int(contents.len() as u64)), ("data", Int(0x20))]],
+                );
+                w.block("DATA", 0x20, 0, 1, format!("{contents}xy").as_bytes());
+            }
+        }
+    }
+    for ((name, path), address) in rows().filter_map(|(row, address)| Some((row.1.split_once('@')?, address)))
+    {
+        let library = format!("LI{}", path.rsplit('/').next().unwrap());
+        w.structs("LI", address + 0x20, "Library", &[&[("id.name", Text(&library)), ("name", Text(path))]]);
+        w.structs("ID", address + 0x10, "ID", &[&[("name", Text(&format!("MA{name}")))]]);
+    }
+    // One pixel above another.
+    w.block("TEST", 0x30, 0, 1, &[&w.int(1, 4)[..], &w.int(2, 4), b"downup!!"].concat());
+    w.finish()
+}
+
 const PHYSICS: &str = "
 struct Shape { float m_radius; int m_shapeType; };
 struct ListBase { void *first, *last; };

@@ -6,7 +6,7 @@ use crate::{Outcome, cargo};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The groups to run, out of generator, blend, on-demand, save, derive, vmd and rna [default: all]
+    /// The groups to run, out of generator, blend, on-demand, studio, save, derive, vmd and rna [default: all]
     groups: Vec<String>,
     /// A Blender source tree, for the generator group
     #[arg(long, value_name = "TREE", requires = "peer")]
@@ -23,6 +23,9 @@ pub struct Args {
     /// The 1 GB .blend, as Blender compresses it
     #[arg(long, value_name = "FILE")]
     large_zstd: Option<PathBuf>,
+    /// A film project with shots/sh010/shot.blend; `bat`, of blender-asset-tracer, must be on the PATH
+    #[arg(long, value_name = "DIR")]
+    studio: Option<PathBuf>,
 }
 
 pub fn run(args: &Args) -> Outcome {
@@ -34,6 +37,7 @@ pub fn run(args: &Args) -> Outcome {
         ("BENCH_BLEND", &args.blend),
         ("BENCH_LARGE", &args.large),
         ("BENCH_LARGE_ZSTD", &args.large_zstd),
+        ("BENCH_STUDIO", &args.studio),
     ];
     bench.envs(inputs.into_iter().filter_map(|(name, path)| Some((name, cargo::absolute(path.as_ref()?)))));
     cargo::run(bench.args(&args.groups))

@@ -30,6 +30,8 @@ pub(crate) struct Loaded {
     /// What each placeholder stands for, if its library is there and has that.
     targets: HashMap<Node, Node>,
     by_path: HashMap<PathBuf, Option<usize>>,
+    /// The libraries that are packed into the first file.
+    packed: HashMap<PathBuf, usize>,
     /// The file of each library that has been looked at.
     opened: HashMap<Node, Option<usize>>,
     /// Why libraries that are there cannot be read.
@@ -63,7 +65,18 @@ impl Loaded {
         let (files, by_path) =
             (vec![Source::new(blend.clone(), None, false)], [(blend.path.clone(), Some(0))].into());
         let (targets, opened, faults, broken) = Default::default();
-        let mut loaded = Self { files, by_path, targets, opened, faults, broken };
+        let is_packed = |&library: &usize| {
+            blend
+                .value(library)
+                .and_then(|value| behind(value, "packedfile"))
+                .is_ok_and(|packed| packed.is_some())
+        };
+        let packed = blend
+            .with_code("LI")
+            .filter(is_packed)
+            .map(|library| Ok((blend.library_path(library)?, library)))
+            .collect::<Result<_>>()?;
+        let mut loaded = Self { files, by_path, packed, targets, opened, faults, broken };
         let mut pending: Vec<_> =
             (0..blend.ids.len()).rev().filter(|&id| blend.ids[id].is_placeholder).map(|id| (0, id)).collect();
         while let Some(node @ (file, id)) = pending.pop() {
@@ -100,7 +113,11 @@ impl Loaded {
     fn open(&mut self, node @ (file, library): Node) -> Result<Option<usize>> {
         let holder = &self.files[file].blend;
         let (path, packed) = (holder.library_path(library)?, behind(holder.value(library)?, "packedfile")?);
-        if let Some(&known) = self.by_path.get(&path) {
+        // Packing takes in the libraries of libraries too, and keeps them in the first file.
+        if let Some(&own) = self.packed.get(&path).filter(|_| file > 0) {
+            self.targets.insert(node, (0, own));
+            return self.open((0, own));
+        } else if let Some(&known) = self.by_path.get(&path) {
             return Ok(known);
         } else if self.files.len() > MOST_LIBRARIES {
             return Err(Error::new(ErrorKind::Limit, format!("it leads to over {MOST_LIBRARIES} libraries")));
@@ -139,7 +156,10 @@ impl Loaded {
 
     /// The placeholders in libraries for IDs of the first file, which Blender refuses to link.
     pub fn leading_back(&self) -> impl Iterator<Item = Node> {
-        self.targets.iter().filter(|(_, target)| target.0 == 0).map(|(&node, _)| node)
+        self.targets
+            .iter()
+            .filter(|(_, target)| target.0 == 0 && self.blend(**target).ids[target.1].code() != "LI")
+            .map(|(&node, _)| node)
     }
 
     pub fn blend(&self, node: Node) -> &Blend {

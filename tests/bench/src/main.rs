@@ -7,6 +7,7 @@ mod measure;
 mod on_demand;
 mod rna;
 mod save;
+mod studio;
 mod vmd;
 
 use std::ffi::OsStr;
@@ -19,6 +20,7 @@ const GROUPS: &[Group] = &[
     ("generator", generator::run),
     ("blend", blend::run),
     ("on-demand", on_demand::run),
+    ("studio", studio::run),
     ("save", save::run),
     ("derive", derive::run),
     ("vmd", vmd::run),

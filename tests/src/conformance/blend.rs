@@ -25,6 +25,7 @@ fn check_file(path: &Path, expected: &Value) -> Check {
         || "an unedited file changed".into(),
     )?;
     check_growing(on_demand, expected)?;
+    check_jobs(path, expected)?;
     let mut typed = found;
     (typed["objects"], typed["meshes"]) = by_structs(&doc, expected)?;
     compare("typed", &typed, expected)?;
@@ -55,6 +56,35 @@ fn check_growing(file: File, expected: &Value) -> Check {
     ids.iter().try_for_each(|&id| doc.free(id))?;
     doc.collect_garbage()?;
     compare("after growing", &by_paths(&File::from_vec(doc.to_bytes()?)?, expected)?, expected)
+}
+
+/// Every job that reads, and some that edit. A file that Blender wrote has no damage.
+fn check_jobs(path: &Path, expected: &Value) -> Check {
+    let blend = dna_blend::Blend::open(path)?;
+    let (file, ids) = (blend.file(), blend.ids());
+    blend.dependencies().and(blend.extract()).and(blend.unused())?;
+    for id in ids.iter().filter(|id| !id.contains('@')) {
+        blend.properties(id, true)?;
+    }
+    let findings = blend.check()?;
+    let damage =
+        findings.iter().find(|finding| finding.kind.starts_with("broken") || finding.kind == "damaged");
+    ensure(damage.is_none(), || format!("`check` finds {damage:?}"))?;
+    let counted: u64 = blend.sizes().iter().map(|size| size.bytes).sum();
+    ensure(file.decompressed().len() as u64 - counted <= 32, || format!("`du` counts {counted} bytes"))?;
+
+    let purged = dna_blend::Blend::new(blend.purge()?.file, path)?;
+    ensure(purged.unused()?.is_empty(), || "a purged file still has unused IDs".into())?;
+    let Some(name) = expected["objects"][0]["name"].as_str().and_then(|name| name.get(2..)) else {
+        return Ok(());
+    };
+    let object = format!("Object/{name}");
+    blend.users(&object)?;
+    let changes = dna_blend::diff(file, &blend.rename(&object, "Renamed")?.file)?.changes;
+    ensure(changes.len() == 1 && changes[0].new == "Renamed", || format!("a rename shows as {changes:?}"))?;
+    let (cut, options) = (&file.decompressed()[..file.decompressed().len() - 1000], OpenOptions::new());
+    let changes = dna_blend::diff(file, &options.salvage(cut, [file.clone()])?)?.changes;
+    ensure(changes.is_empty(), || format!("a cut in the last block shows as {changes:?}"))
 }
 
 fn mesh_json(name: &str, squares: &[f64], expected: &Value) -> Value {

@@ -1,9 +1,11 @@
 //! A .blend, read by path and through partial structs, and patched.
 
+use dna_blend::{Blend, Remap};
+use dna_runtime::file::OpenOptions;
 use dna_runtime::{Document, Result};
 
 use super::values;
-use crate::blend_writer::{FLAVOURS, sample};
+use crate::blend_writer::{FLAVOURS, sample, shot};
 
 crate::generated!(blend);
 crate::generated!(patch);
@@ -16,16 +18,43 @@ pub fn seeds() -> Vec<Vec<u8>> {
     // Writing it again adds a seek table.
     let seekable = values::open(&zstd).unwrap().to_bytes().unwrap();
     seeds.extend([gzip.finish().unwrap(), zstd, seekable]);
+    seeds.extend([1, 4].map(|at| shot(FLAVOURS[at])));
     seeds
 }
 
 pub fn run(bytes: &[u8]) -> bool {
+    let donors = || FLAVOURS.into_iter().filter_map(|flavour| values::open(&shot(flavour)).ok()).skip(4);
+    let salvaged = OpenOptions::new().max_decompressed(1 << 24).salvage(bytes, donors());
+    salvaged.into_iter().for_each(|file| _ = values::open(&file.to_bytes().unwrap()).unwrap());
     let Ok(mut file) = values::open(bytes) else { return false };
+    _ = Blend::new(file.clone(), "fuzzed.blend").map(|blend| do_jobs(&blend));
     values::read_file(&file);
     _ = (file.set("Object[*].loc[1]", 2.5), file.set("Object[0].modifiers[*].name", "a"));
     _ = Document::from_file(file, blend::schema()).and_then(edit_meshes);
     _ = Document::from_file(values::open(bytes).unwrap(), patch::schema()).and_then(edit_objects);
     true
+}
+
+/// Those that do not look at the disk.
+fn do_jobs(blend: &Blend) {
+    let changes = dna_blend::diff(blend.file(), blend.file()).map(|diff| diff.changes).unwrap_or_default();
+    assert!(changes.is_empty(), "{changes:?}");
+    _ = (blend.sizes(), blend.extract());
+    for id in blend.ids().iter().take(4) {
+        let value = serde_json::json!({"list": [1.5], "text": "a"});
+        let edits = [
+            blend
+                .properties(id, true)
+                .and_then(|_| blend.set_properties(id, &[("status".into(), Some(value))])),
+            blend.rename(id, "new"),
+            blend.remove(&[id]),
+            blend.append(blend, &[id]),
+            blend.remap(&[Remap::Absolute]),
+        ];
+        for bytes in edits.into_iter().filter_map(|edited| edited.ok()?.file.to_bytes().ok()) {
+            _ = dna_blend::diff(blend.file(), &values::open(&bytes).unwrap());
+        }
+    }
 }
 
 fn edit_meshes(mut doc: Document) -> Result<()> {

@@ -4,10 +4,12 @@ mod blender;
 mod bullet;
 mod container;
 mod growing;
+mod jobs;
 mod meaning;
 mod on_demand;
 mod paths;
 mod plans;
+mod recovery;
 mod typed;
 
 use dna_runtime::File;

@@ -4,6 +4,7 @@
 #[expect(dead_code)]
 mod builds;
 mod changes;
+mod data_diff;
 mod diff;
 mod hostile;
 mod kept;

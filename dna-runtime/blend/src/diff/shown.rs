@@ -34,7 +34,13 @@ pub(super) fn printed(value: ValueRef<'_>) -> Option<Json> {
     let mut rest = &mut text[..];
     Printer::new(&mut rest).selection(Selection::One(value)).ok()?;
     let len = SHOWN_BYTES - rest.len();
-    serde_json::from_slice(&text[..len]).ok()
+    // A JSON number would round an integer of 128 bits.
+    let is_wide = value.kind() == Kind::Int && value.size() > 8;
+    if is_wide {
+        Some(String::from_utf8_lossy(&text[..len]).into())
+    } else {
+        serde_json::from_slice(&text[..len]).ok()
+    }
 }
 
 pub(super) fn has_pointers(value: ValueRef<'_>) -> bool {

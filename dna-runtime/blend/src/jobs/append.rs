@@ -108,7 +108,7 @@ impl Blend {
             edited.changes.push(format!("appended {}{}", keys[id], renamed.unwrap_or_default()));
         }
 
-        let (scene, inside) = (self.active_scene()?, source.inside(&asked)?);
+        let (scene, inside) = (self.stage()?, source.inside(&asked)?);
         for &id in new.iter().filter(|&&id| source.ids[id].library.is_none()) {
             let (code, is_asked, is_used) =
                 (source.ids[id].code(), asked.contains(&id), needed.used.contains(&id));
@@ -225,6 +225,13 @@ impl Blend {
         let shown = self.file.root().map(|root| target(root.value()?, "curscene")).transpose()?.flatten();
         let scenes = shown.and_then(|block| self.id_at(block)).into_iter().chain(self.with_code("SC"));
         Ok(scenes.into_iter().find(|&id| self.ids[id].code() == "SC" && self.ids[id].library.is_none()))
+    }
+
+    /// The active scene, if it has a place for objects.
+    pub(super) fn stage(&self) -> Result<Option<usize>> {
+        let Some(scene) = self.active_scene()? else { return Ok(None) };
+        let is_old = self.file.version() < 280 && self.value(scene)?.get("base").is_ok();
+        Ok((is_old || behind(self.value(scene)?, "master_collection")?.is_some()).then_some(scene))
     }
 
     /// Blender makes the rest of what a scene has for it.

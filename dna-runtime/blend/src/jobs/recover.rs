@@ -151,8 +151,7 @@ impl Blend {
 
     /// Blender would drop what has lost its last user at the next save.
     fn adopt(&self, edited: &mut Edited) -> Result<()> {
-        let (mut has_user, mut file, scene) =
-            (vec![false; self.ids.len()], self.file.clone(), self.active_scene()?);
+        let (mut has_user, mut file, scene) = (vec![false; self.ids.len()], self.file.clone(), self.stage()?);
         for id in 0..self.ids.len() {
             self.references(id)?
                 .iter()

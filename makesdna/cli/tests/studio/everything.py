@@ -65,6 +65,11 @@ bpy.ops.wm.open_mainfile(filepath=str(root / "a.blend"))
 data.materials["FromA"]["next"] = link("b.blend", "materials", "FromB")
 save("a.blend")
 
+start("packed.blend")
+thing("Linked").data.materials.append(link("a.blend", "materials", "FromA"))
+bpy.ops.file.pack_libraries()
+save("packed.blend")
+
 start("all.blend")
 scene = bpy.context.scene
 thing("Linked").data.materials.append(link("a.blend", "materials", "FromA"))

@@ -32,14 +32,21 @@ fn dependencies(studio: &Studio, file: &str) -> Value {
 #[test]
 #[ignore = "needs Blender, BPY_PYTHONS and DNA_TOOLS"]
 fn reading_commands_agree_with_blender() {
-    let files = [SHOT, ALL, "shots/sh020/shot.blend", "assets/char/fox.blend", "assets/sets/street.blend"];
+    let files = [
+        SHOT,
+        ALL,
+        "all/packed.blend",
+        "shots/sh020/shot.blend",
+        "assets/char/fox.blend",
+        "assets/sets/street.blend",
+    ];
     for studio in studios() {
         for (file, answer) in files.iter().zip(studio.ask(&files.map(|file| (file, "")))) {
             assert_same(file, &dependencies(&studio, file), &answer["dependencies"]);
             assert_same(file, &studio.json(&format!("blend|unused|{file}|--json")), &answer["unused"]);
             for (id, users) in answer["users"].as_object().unwrap() {
                 // In a loop of libraries, Blender takes each for the other's parent.
-                if *file == ALL && id.starts_with("Library") {
+                if file.starts_with("all/") && id.starts_with("Library") {
                     continue;
                 }
                 assert_same(id, &studio.json(&format!("blend|users|{file}|{id}|--json")), users);
