@@ -200,7 +200,7 @@ struct Link { struct Link *next, *prev; };
 struct ListBase { void *first, *last; };
 struct IDPropertyData { void *pointer; ListBase group; int val, val2; };
 struct IDProperty { struct IDProperty *next, *prev; char type, subtype, name[14]; int len, totallen; IDPropertyData data; };
-struct ID { struct Library *lib; struct IDProperty *properties; char name[24]; };
+struct ID { struct Library *lib; struct IDProperty *properties; char name[24]; int flag, spare; };
 struct Library { ID id; char name[24]; };
 struct RenderData { int sfra, efra; };
 struct Scene { ID id; RenderData r; };

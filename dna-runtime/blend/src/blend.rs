@@ -1,6 +1,7 @@
 //! A .blend as a set of IDs.
 
 use std::borrow::Cow;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use dna_runtime::file::{Block, Format, OpenOptions};
@@ -191,6 +192,20 @@ impl Blend {
 
     pub(crate) fn find(&self, key: &str) -> Result<usize> {
         pick(key, &self.ids()).map_err(within(self.path.display()))
+    }
+
+    /// As `find`, in a time that does not grow with the number of the file's IDs for each.
+    pub(crate) fn find_all(&self, wanted: &[impl AsRef<str>]) -> Result<BTreeSet<usize>> {
+        let (keys, mut exact) = (self.ids(), HashMap::new());
+        keys.iter().enumerate().for_each(|(id, key)| {
+            _ = exact.entry(&**key).and_modify(|twice| *twice = None).or_insert(Some(id))
+        });
+        let find = |key: &str| exact.get(key).copied().flatten().map_or_else(|| pick(key, &keys), Ok);
+        wanted
+            .iter()
+            .map(|key| find(key.as_ref()))
+            .collect::<Result<_>>()
+            .map_err(within(self.path.display()))
     }
 
     /// As `find`, for an ID whose data is this file's own.

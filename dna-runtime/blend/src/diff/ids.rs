@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use dna_runtime::Result;
+use dna_runtime::{Error, Result};
 use serde_json::Value as Json;
 
 use super::shown::quoted;
-use super::walk::{Sides, Walk};
+use super::walk::{Rules, Sides, Walk};
 use super::{Change, Diff};
 use crate::blend::Blend;
 
@@ -32,6 +32,7 @@ struct Pairing<'a> {
     /// From the old file's numbers to the new one's.
     pairs: HashMap<usize, usize>,
     is_one_schema: bool,
+    rules: Rules,
     removed: BTreeSet<usize>,
     added: BTreeSet<usize>,
 }
@@ -41,11 +42,31 @@ impl Pairing<'_> {
         let mut walk = Walk::new(
             Some(Sides { old: self.old, new: self.new, pairs: &self.pairs, own: (old, new) }),
             self.is_one_schema,
+            &self.rules,
         );
-        if !self.old.ids[old].is_placeholder && !self.new.ids[new].is_placeholder {
+        if !self.old.ids[old].is_placeholder
+            && !self.new.ids[new].is_placeholder
+            && !self.is_untouched(old, new)?
+        {
             walk.id(path_of(self.old, old))?;
         }
         Ok(walk.changes.into_iter().map(|change| Change { id: Some(self.old.key(old)), ..change }).collect())
+    }
+
+    /// Whether both have the same blocks, whose pointers lead to the same IDs. Most do, after a small edit.
+    fn is_untouched(&self, old: usize, new: usize) -> Result<bool> {
+        if !self.is_one_schema || !self.is_near(old, new) {
+            return Ok(false);
+        }
+        for (a, b) in self.old.blocks_of(old).zip(self.new.blocks_of(new)) {
+            if a.type_name() != b.type_name()
+                || !a.visit(|a| b.visit(|b| Ok::<_, Error>(a.try_bytes()? == b.try_bytes()?)))?
+            {
+                return Ok(false);
+            }
+        }
+        let (before, after) = (self.old.references(old)?, self.new.references(new)?);
+        Ok(before.iter().map(|it| self.pairs.get(&it.target)).eq(after.iter().map(|it| Some(&it.target))))
     }
 
     fn pair(&mut self, old: usize, new: usize) {
@@ -148,6 +169,7 @@ pub(super) fn compare(old: &Blend, new: &Blend) -> Result<Diff> {
             old,
             new,
             pairs: HashMap::new(),
+            rules: Rules::default(),
             is_one_schema: old.file.schema() == new.file.schema(),
             removed,
             added,

@@ -49,7 +49,8 @@ pub fn diff(old: &File, new: &File) -> Result<Diff> {
     } else if old.format() == Format::Blend {
         return ids::compare(&Blend::new(old.clone(), "old")?, &Blend::new(new.clone(), "new")?);
     }
-    let mut walk = Walk::new(None, old.schema() == new.schema());
+    let rules = Default::default();
+    let mut walk = Walk::new(None, old.schema() == new.schema(), &rules);
     walk.files(old, new)?;
     Ok(Diff { changes: walk.changes, notices: Vec::new() })
 }

@@ -1,5 +1,6 @@
 //! Walks two values side by side, without recursion.
 
+use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 use std::rc::Rc;
 
@@ -46,6 +47,9 @@ pub(super) struct Rule {
     is_path: bool,
 }
 
+/// The rules for the members of each struct, by its schema's address.
+pub(super) type Rules = RefCell<HashMap<(usize, StructId), Rc<[Rule]>>>;
+
 pub(super) struct Walk<'a> {
     pub changes: Vec<Change>,
     pub sides: Option<Sides<'a>>,
@@ -62,13 +66,12 @@ pub(super) struct Walk<'a> {
     crowds: HashMap<usize, usize>,
     /// How many bytes of a raw block are its array's, in each file.
     pub lengths: [HashMap<usize, usize>; 2],
-    rules: HashMap<(*const u8, StructId), Rc<[Rule]>>,
+    rules: &'a Rules,
 }
 
 impl<'a> Walk<'a> {
-    pub fn new(sides: Option<Sides<'a>>, is_one_schema: bool) -> Self {
-        let (changes, trails, pending, waiting, partners, met_in_new, crowds, lengths, rules) =
-            Default::default();
+    pub fn new(sides: Option<Sides<'a>>, is_one_schema: bool, rules: &'a Rules) -> Self {
+        let (changes, trails, pending, waiting, partners, met_in_new, crowds, lengths) = Default::default();
         Self {
             changes,
             sides,
@@ -240,7 +243,8 @@ impl<'a> Walk<'a> {
             is_path: is_blend && ignored::is_path(ty, member),
         };
         self.rules
-            .entry((std::ptr::from_ref(ty.sdna()).cast(), ty.id()))
+            .borrow_mut()
+            .entry((std::ptr::from_ref(ty.sdna()).addr(), ty.id()))
             .or_insert_with(|| value.members().map(rule).collect())
             .clone()
     }

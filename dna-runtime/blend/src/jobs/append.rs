@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use dna_runtime::{Error, ErrorKind, File, Result, Value, ValueRef};
 
-use crate::blend::{Blend, FAKE_USER, pick};
+use crate::blend::{Blend, FAKE_USER};
 use crate::external::Shape;
 use crate::locations::{ending_as, is_relative, relative, resolve};
 use crate::members::{behind, elements, int, refused, target, text, text_value, within};
@@ -57,8 +57,7 @@ impl Blend {
     pub fn append(&self, source: &Self, ids: &[impl AsRef<str>]) -> Result<Edited> {
         self.check_alike(source)?;
         let keys = source.ids();
-        let asked = ids.iter().map(|id| pick(id.as_ref(), &keys)).collect::<Result<BTreeSet<_>>>();
-        let asked = asked.map_err(within(source.path.display()))?;
+        let asked = source.find_all(ids)?;
         let (needed, mut edited) = (source.needed(&asked)?, Edited::of(self.file.clone()));
         let own = self.counterparts(source, &needed.ids)?;
         let new: Vec<_> = needed.ids.iter().copied().filter(|id| !own.contains_key(id)).collect();

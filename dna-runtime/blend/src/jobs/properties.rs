@@ -52,6 +52,9 @@ impl Blend {
     /// stays a float when it is given a whole number. Any other value brings its own type.
     pub fn set_properties(&self, id: &str, changes: &[(String, Option<Json>)]) -> Result<Edited> {
         let number = self.find_local(id)?;
+        if self.file.schema().find_stored("IDPropertyData").and_then(|ty| ty.find_stored("val2")).is_none() {
+            return Err(refused("the file is from a Blender that is too old for today's custom properties"));
+        }
         let mut writer = Writer { blend: self, file: self.file.clone(), keys: None };
         let mut said = Vec::new();
         for (key, value) in changes {

@@ -35,8 +35,7 @@ impl Blend {
     /// As in Blender, objects go with their data, shape keys with their owner, and linked IDs with their library.
     pub fn remove(&self, ids: &[impl AsRef<str>]) -> Result<Edited> {
         let keys = self.ids();
-        let asked: BTreeSet<_> =
-            ids.iter().map(|id| crate::blend::pick(id.as_ref(), &keys)).collect::<Result<_>>()?;
+        let asked = self.find_all(ids)?;
         if let Some(&id) = asked.iter().find(|&&id| self.ids[id].is_interface()) {
             return Err(refused(format!(
                 "{} is a part of Blender's windows, which only Blender can rearrange",
