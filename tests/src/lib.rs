@@ -34,6 +34,8 @@ mod manual {
     struct Readme;
     #[doc = include_str!("../../docs/derive.md")]
     struct Derive;
+    #[doc = include_str!("../../docs/pipeline.md")]
+    struct Pipeline;
     #[doc = include_str!("../../docs/rna.md")]
     struct Rna;
     #[doc = include_str!("../../docs/blend.md")]
