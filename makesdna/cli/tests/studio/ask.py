@@ -9,7 +9,7 @@ import bpy
 tools, jobs = sys.argv[-2:]
 sys.dont_write_bytecode = True
 sys.path.insert(0, tools)
-import ask_blender  # noqa: E402
+import ask_blender
 
 plain_open = ask_blender.open_file
 
@@ -26,7 +26,7 @@ def answer(path, code):
 
     def open_and_run(path):
         errors = plain_open(path)
-        exec(code, {"bpy": bpy, "data": bpy.data, "append": append})
+        exec(code, {"bpy": bpy, "data": bpy.data, "append": append})  # noqa: S102
         return errors
 
     ask_blender.open_file = open_and_run
