@@ -35,6 +35,19 @@ impl Depth {
         Ok(())
     }
 
+    /// For a recursion that goes through no pointer.
+    #[cfg(feature = "json")]
+    #[inline(always)]
+    pub fn check_stack(&self) -> Result<()> {
+        if self.stack_start.abs_diff(stack_address()) > MAX_STACK {
+            return Err(error!(
+                Limit,
+                "the value has too many structs and arrays in each other: ask for a part of it"
+            ));
+        }
+        Ok(())
+    }
+
     #[inline(always)]
     pub fn leave(&mut self) {
         self.levels -= 1;

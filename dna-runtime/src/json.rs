@@ -6,9 +6,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-use std::borrow::Cow;
 use std::io::{self, Write};
-use std::string::{String, ToString};
+use std::string::ToString;
 use std::vec::Vec;
 
 use crate::depth::Depth;
@@ -19,13 +18,12 @@ use crate::value::{Kind, Selection, Value, ValueRef};
 /// Text and numbers behind a pointer inside a struct are written in its place up to this size.
 const INLINE_BYTES: usize = 4096;
 
-/// Turns stored text into a string, and says whether encoding that gives the same bytes again.
-pub type Decoder = fn(&[u8]) -> (Cow<'_, str>, bool);
+pub use crate::value::source::Decoder;
 
 /// Streams values. A fault in the file is an [`io::Error`] that holds this crate's [`Error`](crate::Error).
 pub struct Printer<'a> {
     out: &'a mut dyn Write,
-    decode: Decoder,
+    decode: Option<Decoder>,
     read_as: Option<Primitive>,
     /// Text gets its raw bytes where it would not reproduce them, and each block stands once.
     is_complete: bool,
@@ -38,22 +36,16 @@ impl From<crate::Error> for io::Error {
     }
 }
 
-fn utf8(bytes: &[u8]) -> (Cow<'_, str>, bool) {
-    let text = String::from_utf8_lossy(bytes);
-    let is_exact = matches!(text, Cow::Borrowed(_));
-    (text, is_exact)
-}
-
 impl<'a> Printer<'a> {
-    /// Prints to `out`, and takes text for UTF-8.
+    /// Prints to `out`, and reads text as its file does.
     pub fn new(out: &'a mut dyn Write) -> Self {
-        Self { out, decode: utf8, read_as: None, is_complete: false, depth: Depth::new() }
+        Self { out, decode: None, read_as: None, is_complete: false, depth: Depth::new() }
     }
 
     /// Takes text to be in another encoding.
     #[must_use]
     pub fn decoder(self, decode: Decoder) -> Self {
-        Self { decode, ..self }
+        Self { decode: Some(decode), ..self }
     }
 
     /// Prints the bytes of each selected value as a flat array of this type.
@@ -109,6 +101,7 @@ impl<'a> Printer<'a> {
 
     /// A pointer to a struct is followed only where it owns that, so this ends on any input.
     fn value(&mut self, value: ValueRef<'_>) -> io::Result<()> {
+        self.depth.check_stack()?;
         match value.kind() {
             Kind::Bool => self.raw(if value.as_int()? == 0 { "false" } else { "true" }),
             Kind::Int => match value.enum_item() {
@@ -234,7 +227,7 @@ impl<'a> Printer<'a> {
 
     fn text(&mut self, value: ValueRef<'_>) -> io::Result<()> {
         let bytes = value.text_bytes()?;
-        let (text, is_exact) = (self.decode)(bytes);
+        let (text, is_exact) = self.decode.unwrap_or(value.decoder())(bytes);
         if !self.is_complete || (is_exact && value.try_bytes()?[bytes.len()..].iter().all(|&byte| byte == 0))
         {
             return self.string(&text);
@@ -250,7 +243,9 @@ impl<'a> Printer<'a> {
         let Some(index) = target.block_index() else { return self.raw("null") };
         let is_short = target.size() <= INLINE_BYTES;
         match target.kind() {
-            Kind::Text if is_short => return self.string(&(self.decode)(target.text_bytes()?).0),
+            Kind::Text if is_short => {
+                return self.string(&self.decode.unwrap_or(target.decoder())(target.text_bytes()?).0);
+            }
             _ if is_short && !self.is_complete && target.primitive().is_some() => return self.value(target),
             _ => write!(self.out, "{{\"block\": {index}")?,
         }

@@ -173,6 +173,17 @@ impl<'a> View<'a> {
         records
     }
 
+    /// Its [`View::records`], for paths. Names are read as CP932.
+    pub fn to_file(&self) -> Result<dna_runtime::File> {
+        let mut file = dna_runtime::File::from_records(crate::dna::schema(), &self.records())?;
+        file.set_decoder(|bytes| {
+            let (text, _) = encoding_rs::SHIFT_JIS.decode_without_bom_handling(bytes);
+            let is_exact = encoding_rs::SHIFT_JIS.encode(&text).0 == bytes;
+            (text, is_exact)
+        });
+        Ok(file)
+    }
+
     /// What is odd about the file, with names read as CP932. This looks at every key.
     pub fn warnings(&self) -> Vec<Warning> {
         warning::find(self.bones(), &self.to_motion_without(Some(Section::Bone)))

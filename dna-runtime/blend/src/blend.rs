@@ -131,6 +131,12 @@ impl Blend {
         })
     }
 
+    /// Has its libraries opened with these options.
+    #[must_use]
+    pub fn with_options(self, options: &OpenOptions) -> Self {
+        Self { options: options.clone(), ..self }
+    }
+
     /// Its blocks. Paths into it may use Blender's current names.
     pub fn file(&self) -> &File {
         &self.file

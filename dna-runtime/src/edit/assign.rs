@@ -112,6 +112,33 @@ impl<'s, 'v> Planner<'s, 'v> {
         Ok(())
     }
 
+    /// Gives what `target` is, or points to, the next of `bytes`.
+    pub fn assign_bytes(&mut self, target: ValueRef<'_>, bytes: &mut &[u8]) -> Result<()> {
+        self.through(target);
+        let target = target.follow()?;
+        if target.is_scattered() {
+            return target.elements()?.visit(|element| self.assign_bytes(element, bytes));
+        }
+        let is_plain =
+            target.shaped().map_or(target.struct_type().is_none_or(|ty| !ty.has_pointers()), |_| {
+                target.primitive().is_some() || target.struct_type().is_some_and(|ty| ty.ty().node.is_plain)
+            });
+        let position = target
+            .block_index()
+            .filter(|_| is_plain && target.bits().is_none() && !matches!(target.ty, Type::Pointer { .. }));
+        let position = position
+            .ok_or_else(|| error!(Value, "{target} is not just numbers, so it cannot be set as an array"))?;
+        let new = bytes
+            .split_off(..target.size())
+            .ok_or_else(|| error!(Value, "there are too few bytes for {target}"))?;
+        self.store.check_write(position, target.offset, new)?;
+        if new != target.try_bytes()? {
+            self.changes.differs = true;
+            self.changes.runs.push(position, target.offset, new);
+        }
+        Ok(())
+    }
+
     fn fill(&mut self, destination: Destination, contents: Contents<'v>) {
         self.changes.fills.push((destination, contents));
         self.changes.differs = true;

@@ -14,6 +14,9 @@ use crate::value::path::{Step, Steps};
 use crate::value::source::{Content, Source};
 use crate::value::{Kind, Observer, Selection, Value, ValueRef};
 
+/// Plans the change of one value, after this many others.
+type Assign<'f, 'v> = &'f mut dyn FnMut(&mut Planner<'_, 'v>, ValueRef<'_>, usize) -> Result<()>;
+
 /// What has elements that can be added and removed.
 #[derive(Clone, Copy)]
 enum Collection {
@@ -85,33 +88,60 @@ impl<'a> Store<'a> {
 
     /// Sets every value that a path selects, and returns how many those are.
     pub fn set(&mut self, start: Option<usize>, path: &str, value: &Value) -> Result<usize> {
-        fn assign_all<'v>(
+        let (changes, count) =
+            self.plan(start, path, &mut |planner, target, _| planner.assign(target, value))?;
+        match changes.shaped.is_empty() {
+            true if !changes.differs => Ok(()),
+            true => self.apply(changes),
+            false => self.set_shaped(&changes.shaped, value),
+        }
+        .map_err(at(path))?;
+        Ok(count)
+    }
+
+    /// Deals `bytes` out to the values that a path selects.
+    pub fn set_bytes(&mut self, start: Option<usize>, path: &str, bytes: &[u8]) -> Result<()> {
+        let mut rest = bytes;
+        let (changes, count) = self.plan(start, path, &mut |planner, target, before| {
+            rest = if before == 0 { bytes } else { rest };
+            planner.assign_bytes(target, &mut rest)
+        })?;
+        if !rest.is_empty() {
+            return Err(at(path)(error!(
+                Value,
+                "{} bytes are left over after its {count} value(s)",
+                rest.len()
+            )));
+        }
+        if changes.differs { self.apply(changes).map_err(at(path)) } else { Ok(()) }
+    }
+
+    /// Has `assign` plan the change of each selected value, again after any array on the way was given a copy of its own.
+    fn plan<'v>(
+        &mut self,
+        start: Option<usize>,
+        path: &str,
+        assign: Assign<'_, 'v>,
+    ) -> Result<(Changes<'v>, usize)> {
+        fn each<'v>(
             planner: &mut Planner<'_, 'v>,
             selection: Selection<'_, '_>,
-            job: (&str, &'v Value),
-        ) -> Result<usize> {
-            let mut count = 0;
+            job: &mut (&str, Assign<'_, 'v>, usize),
+        ) -> Result<()> {
             match selection {
                 Selection::One(target) => {
-                    return planner.assign(target, job.1).map(|()| 1).map_err(at(job.0));
+                    job.1(planner, target, job.2).map(|()| job.2 += 1).map_err(at(job.0))
                 }
-                Selection::Each(each) => each.observe(planner, |planner, inner| {
-                    assign_all(planner, inner, job).map(|more| count += more)
-                })?,
+                Selection::Each(all) => all.observe(planner, |planner, inner| each(planner, inner, job)),
             }
-            Ok(count)
         }
         loop {
-            let mut planner = Planner::new(self);
+            let (mut planner, mut job) = (Planner::new(self), (path, &mut *assign as Assign<'_, 'v>, 0));
             let selection = self.select(start, path, &mut planner)?;
-            let count = assign_all(&mut planner, selection, (path, value))?;
-            let changes: Changes<'_> = planner.changes;
-            if !changes.shaped.is_empty() {
-                return self.set_shaped(&changes.shaped, value).map(|()| count).map_err(at(path));
-            } else if !changes.differs {
-                return Ok(count);
-            } else if !self.unshare(&changes.passed)? {
-                return self.apply(changes).map(|()| count).map_err(at(path));
+            each(&mut planner, selection, &mut job)?;
+            let changes = planner.changes;
+            if !changes.shaped.is_empty() || !changes.differs || !self.unshare(&changes.passed)? {
+                return Ok((changes, job.2));
             }
         }
     }

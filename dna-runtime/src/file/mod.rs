@@ -18,7 +18,7 @@ pub use crate::format::{Compression, Format};
 use crate::sdna::Schema;
 use crate::store::Store;
 use crate::value::source::{Content, Source};
-use crate::value::{Alias, Selection, Value, ValueRef};
+use crate::value::{Alias, Decoder, Selection, Value, ValueRef};
 pub use atomic::{write_atomic, write_atomic_with};
 pub use block::{Block, Link};
 pub use options::OpenOptions;
@@ -128,6 +128,11 @@ impl File {
         self.store.aliases = aliases;
     }
 
+    /// Has its texts and names read in another encoding than UTF-8.
+    pub fn set_decoder(&mut self, decoder: Decoder) {
+        self.store.decoder = Some(decoder);
+    }
+
     /// The whole file, decompressed. The offsets of blocks and of errors count these bytes.
     ///
     /// For a file that was edited, or is read on demand, this makes a copy. It is empty if that fails, and
@@ -162,6 +167,11 @@ impl File {
         self.store.select(None, path, &mut ())
     }
 
+    /// As [`File::select`]. With `block`, the path starts at the block with that [`Block::index`].
+    pub fn select_in<'p>(&self, block: Option<usize>, path: &'p str) -> Result<Selection<'_, 'p>> {
+        self.store.select(block.map(|block| self.require_block(block)).transpose()?, path, &mut ())
+    }
+
     /// Sets every value that `path` selects, and returns how many those are. After an error nothing has changed.
     ///
     /// A pointer takes null, a pointer to a block, or the text, list or struct that it is to point to. An array
@@ -174,6 +184,16 @@ impl File {
     pub fn set_in(&mut self, block: usize, path: &str, value: impl Into<Value>) -> Result<usize> {
         let block = self.require_block(block)?;
         self.edit().set(Some(block), path, &value.into())
+    }
+
+    /// Gives the values that `path` selects these bytes, which are laid out as a packed copy of their [`Array`] is.
+    ///
+    /// With `block`, the path starts there. A value that holds a pointer is refused.
+    ///
+    /// [`Array`]: crate::value::Array
+    pub fn set_bytes(&mut self, block: Option<usize>, path: &str, bytes: &[u8]) -> Result<()> {
+        let block = block.map(|block| self.require_block(block)).transpose()?;
+        self.edit().set_bytes(block, path, bytes)
     }
 
     /// Adds an element at the end of a list, or of an array behind a pointer. For a bare struct name, adds a block.

@@ -21,8 +21,8 @@ use triomphe::Arc;
 
 use crate::error::{Error, ErrorKind, Result, error};
 use crate::sdna::{Schema, Sdna};
-use crate::value::Alias;
 use crate::value::source::{Content, Entry, Source};
+use crate::value::{Alias, Decoder};
 use addresses::Addresses;
 pub(crate) use addresses::Habits;
 pub(crate) use aligned::{Aligned, Shuffle};
@@ -48,6 +48,7 @@ struct Block {
 pub(crate) struct Store<'a> {
     pub schema: Schema,
     pub aliases: &'static [Alias],
+    pub decoder: Option<Decoder>,
     /// The handle of the block that reading starts from, or 0.
     pub root: u64,
     pub version: u32,
@@ -101,6 +102,7 @@ impl<'a> Store<'a> {
     pub fn new(schema: Schema, image: Image<'a>, index: Index, habits: Option<&'static Habits>) -> Self {
         Self {
             aliases: &[],
+            decoder: None,
             root: 0,
             version: 0,
             last_handle: index.len() as u64,
@@ -295,6 +297,10 @@ impl Source for Store<'_> {
     #[inline]
     fn sdna(&self) -> &Sdna {
         &self.schema
+    }
+
+    fn decoder(&self) -> Option<Decoder> {
+        self.decoder
     }
 
     fn aliases(&self) -> &[Alias] {

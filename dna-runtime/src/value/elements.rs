@@ -126,6 +126,15 @@ impl<'a> Elements<'a> {
         }
     }
 
+    /// The array, if these are all of one.
+    #[cfg(feature = "std")]
+    pub(super) fn whole_array(&self) -> Option<ValueRef<'a>> {
+        match &self.0 {
+            State::Array(array, range) if range.start == 0 => Some(*array),
+            _ => None,
+        }
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         matches!(self.clone().advance(), Ok(None))
     }

@@ -1,6 +1,8 @@
 //! Dynamic values: any member of any block, by name or by path, without generated code.
 
 mod absent;
+#[cfg(feature = "std")]
+mod array;
 pub(crate) mod atom;
 mod elements;
 mod names;
@@ -20,6 +22,8 @@ use crate::sdna::primitive::Number;
 use crate::sdna::shapes::{NodeId, Shape};
 use crate::sdna::{Bits, Class, Member, PointerKind, Primitive, Sdna, Struct, StructId};
 use absent::Expected;
+#[cfg(feature = "std")]
+pub use array::Array;
 pub use elements::Elements;
 #[cfg(feature = "std")]
 pub(crate) use elements::LoopCheck;
@@ -27,7 +31,7 @@ pub use owned::Value;
 #[cfg(feature = "std")]
 pub(crate) use select::Observer;
 pub use select::{Each, Selection};
-pub use source::Alias;
+pub use source::{Alias, Decoder};
 use source::{Content, PAGE_BYTES, Source};
 
 /// What a [`ValueRef`] holds.
@@ -519,7 +523,7 @@ impl<'a> ValueRef<'a> {
             .and_then(|_| self.follow().ok().filter(|value| value.kind() == Kind::Text)?.atom_text())
         {
             Some(text) => Ok(text.into()),
-            None => self.text_bytes().map(String::from_utf8_lossy),
+            None => self.text_bytes().map(|bytes| self.decoder()(bytes).0),
         }
     }
 

@@ -1,14 +1,18 @@
 //! The names that `["x"]` picks elements by.
 
 use alloc::borrow::Cow;
-use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::path::{Matches, no_such_name};
+use super::source::{Decoder, utf8};
 use super::{Kind, ValueRef};
 use crate::error::Result;
 
 impl<'a> ValueRef<'a> {
+    pub(crate) fn decoder(self) -> Decoder {
+        self.home.and_then(|home| home.0.decoder()).unwrap_or(utf8)
+    }
+
     fn text_member(self, name: &str) -> Option<&'a [u8]> {
         let text = self.field(self.single_struct()?.find_member(name)?).follow().ok()?;
         text.text_bytes().ok().filter(|_| text.kind() != Kind::Null)
@@ -41,7 +45,7 @@ impl<'a> ValueRef<'a> {
             .id_name()
             .and_then(|name| name.get(2..))
             .or_else(|| value.own_name())
-            .map(String::from_utf8_lossy)
+            .map(|name| self.decoder()(name).0)
     }
 
     /// The one element that has this [`ValueRef::name`].
@@ -65,11 +69,12 @@ impl<'a> ValueRef<'a> {
             |value| value.own_name(),
             |value| value.id_name(),
         ];
+        let decoder = self.home.and_then(|home| home.0.decoder());
+        let is_it = |own: &[u8]| decoder.map_or(own == name.as_bytes(), |decode| decode(own).0 == name);
         for name_of in ways {
             let mut matches = Matches::default();
-            self.elements()?.visit(|element| {
-                matches.next(name_of(element.follow()?) == Some(name.as_bytes()), name, &self)
-            })?;
+            self.elements()?
+                .visit(|element| matches.next(name_of(element.follow()?).is_some_and(is_it), name, &self))?;
             if let Some(position) = matches.found {
                 return Ok(position);
             }

@@ -20,8 +20,8 @@ pub enum Selection<'a, 'p> {
 
 /// The rest of a path, applied to each element in turn.
 pub struct Each<'a, 'p> {
-    elements: Elements<'a>,
-    rest: Steps<'p>,
+    pub(super) elements: Elements<'a>,
+    pub(super) rest: Steps<'p>,
 }
 
 impl<'a, 'p> Iterator for Each<'a, 'p> {

@@ -1,6 +1,7 @@
 //! What a value needs to know about the blocks that it lies among.
 #![cfg_attr(not(feature = "std"), allow(dead_code))]
 
+use alloc::borrow::Cow;
 use alloc::format;
 use core::ops::Range;
 
@@ -46,7 +47,18 @@ pub(crate) struct Entry {
 /// names are those of a struct.
 pub type Alias = (&'static str, &'static str, &'static str);
 
+/// Turns stored text into a string, and says whether encoding that gives the same bytes again.
+pub type Decoder = fn(&[u8]) -> (Cow<'_, str>, bool);
+
+pub(crate) fn utf8(bytes: &[u8]) -> (Cow<'_, str>, bool) {
+    let text = alloc::string::String::from_utf8_lossy(bytes);
+    let is_exact = matches!(text, Cow::Borrowed(_));
+    (text, is_exact)
+}
+
 pub(crate) trait Source: Sync {
+    /// `None` for UTF-8.
+    fn decoder(&self) -> Option<Decoder>;
     fn sdna(&self) -> &Sdna;
     fn aliases(&self) -> &[Alias];
     /// The number of positions, which counts freed blocks too.

@@ -2,7 +2,6 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::process::ExitCode;
 
 pub type Outcome<T = ()> = Result<T, Failure>;
 
@@ -21,13 +20,13 @@ impl Failure {
         Self::Input(message.to_string())
     }
 
-    pub fn report(&self) -> ExitCode {
+    pub fn report(&self) -> u8 {
         match self {
-            Self::ClosedPipe => return ExitCode::SUCCESS,
+            Self::ClosedPipe => return 0,
             Self::Check(message) | Self::Input(message) => print_error(message),
             Self::Diagnostics(error) => print_diagnostics(error.diagnostics()),
         }
-        ExitCode::from(if matches!(self, Self::Check(_)) { 1 } else { 2 })
+        if matches!(self, Self::Check(_)) { 1 } else { 2 }
     }
 }
 

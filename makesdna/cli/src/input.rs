@@ -1,14 +1,12 @@
 //! The FILE argument: a .blend, a .bullet, a save file or a VMD motion.
 
-use std::borrow::Cow;
-use std::io::{Read, Write};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use dna_blend::Blend;
 use dna_headers::vmd;
 use dna_runtime::File;
 use dna_runtime::file::{Format, OpenOptions};
-use dna_runtime::json::Printer;
 
 use crate::failure::{Failure, Outcome, print_warning};
 
@@ -83,7 +81,7 @@ impl FileOptions {
             view.warnings()
                 .iter()
                 .for_each(|warning| print_warning(format!("{}: {warning}", path.display())));
-            return Ok(File::from_records(dna_headers::dna::schema(), &view.records())?);
+            return Ok(view.to_file()?);
         }
         let mut file = self.limits().open(path)?;
         print_warnings(&file, path);
@@ -102,16 +100,6 @@ impl FileOptions {
 
 fn print_warnings(file: &File, path: &Path) {
     file.warnings().iter().for_each(|warning| print_warning(format!("{}: {warning}", path.display())));
-}
-
-/// VMD has its text in CP932; the others have UTF-8.
-pub fn printer<'a>(file: &File, out: &'a mut dyn Write) -> Printer<'a> {
-    fn cp932(bytes: &[u8]) -> (Cow<'_, str>, bool) {
-        let (text, _) = encoding_rs::SHIFT_JIS.decode_without_bom_handling(bytes);
-        let is_exact = encoding_rs::SHIFT_JIS.encode(&text).0 == bytes;
-        (text, is_exact)
-    }
-    if file.format() == Format::Records { Printer::new(out).decoder(cp932) } else { Printer::new(out) }
 }
 
 /// What `ls` and `dump` say about a file as a whole.

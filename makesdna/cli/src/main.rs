@@ -1,81 +1,9 @@
-//! The `makesdna` command. It parses arguments and prints; the libraries do the work.
-
-mod batch;
-mod commands;
-mod failure;
-mod input;
-mod page;
-mod schema;
-
-use std::io::{BufWriter, Write};
-use std::process::ExitCode;
-
-use clap::{Parser, Subcommand};
-
-use commands::{blend, completions, diff, dump, generate, get, headers, inspect, ls, positional, set, vmd};
-use failure::Outcome;
+//! The `makesdna` command.
 
 // A run is short and makes many small allocations, so the system allocator's page faults would dominate it.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const AFTER_HELP: &str = "\
-Blender's own form is accepted too:
-  makesdna [--depfile FILE] [--include-file NAME]... dna.c
-           [dna_type_offsets.h dna_verify.c [dna_struct_ids.cc [dna_defaults.cc]]] BASE_DIR
-
-Exit status: 0 success; 1 a requested check failed; 2 bad input or usage.
-
-Example:
-  makesdna generate dna/includefiles.txt --out generated";
-
-/// Generates SDNA from Rust and C headers, and reads the files that it describes.
-#[derive(Parser)]
-#[command(name = "makesdna", version, after_help = AFTER_HELP)]
-struct Cli {
-    #[command(subcommand)]
-    command: Command,
-}
-
-#[derive(Subcommand)]
-enum Command {
-    Generate(generate::Args),
-    Inspect(inspect::Args),
-    Headers(headers::Args),
-    Diff(diff::Args),
-    Ls(ls::Args),
-    Get(get::Args),
-    Dump(dump::Args),
-    Set(set::Args),
-    Blend(blend::Args),
-    Vmd(vmd::Args),
-    Completions(completions::Args),
-}
-
-fn run(out: &mut dyn Write) -> Outcome {
-    let arguments: Vec<_> = std::env::args_os().skip(1).collect();
-    if positional::recognises(&arguments) {
-        return positional::run(&arguments);
-    }
-    match Cli::parse().command {
-        Command::Generate(args) => generate::run(&args, out),
-        Command::Inspect(args) => inspect::run(&args, out),
-        Command::Headers(args) => headers::run(&args, out),
-        Command::Diff(args) => diff::run(&args, out),
-        Command::Ls(args) => ls::run(&args, out),
-        Command::Get(args) => get::run(&args, out),
-        Command::Dump(args) => dump::run(&args, out),
-        Command::Set(args) => set::run(&args),
-        Command::Blend(args) => blend::run(&args, out),
-        Command::Vmd(args) => vmd::run(&args, out),
-        Command::Completions(args) => completions::run(&args, out),
-    }
-}
-
-fn main() -> ExitCode {
-    // Not locked: the generator prints its trace from the library.
-    let mut out = BufWriter::with_capacity(1 << 16, std::io::stdout());
-    let outcome = run(&mut out);
-    let flushed = out.flush().map_err(Into::into);
-    outcome.and(flushed).map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)
+fn main() -> std::process::ExitCode {
+    makesdna_cli::run(&Vec::from_iter(std::env::args_os().skip(1))).into()
 }

@@ -5,6 +5,7 @@
 mod csv_read;
 mod csv_write;
 mod decode;
+mod forms;
 mod json_read;
 mod json_write;
 mod name_map;

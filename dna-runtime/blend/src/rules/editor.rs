@@ -15,7 +15,7 @@ use crate::members::within;
 
 /// Edits a file by path. [`Editor::finish`] then brings up to date what follows from the edits, and refuses what
 /// Blender would call corrupt. A file that is not a .blend has no such rules.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Editor {
     before: File,
     file: File,
@@ -74,20 +74,41 @@ impl Editor {
 
     /// As [`File::set`]. A custom property also takes a plain value of its type.
     pub fn set(&mut self, path: &str, value: impl Into<Value>) -> Result<usize> {
-        let value = value.into();
-        if self.file.format() != Format::Blend {
-            return self.file.set(path, value);
-        }
-        properties::check_path(&self.file, path)?;
-        let (path, value) = properties::redirect(&self.file, path, value)?;
-        let path = &path;
+        self.assign(None, path, value.into())
+    }
+
+    /// As [`Editor::set`], for a path that starts at a block.
+    pub fn set_in(&mut self, block: usize, path: &str, value: impl Into<Value>) -> Result<usize> {
+        self.assign(Some(block), path, value.into())
+    }
+
+    fn assign(&mut self, block: Option<usize>, path: &str, value: Value) -> Result<usize> {
+        let is_blend = self.file.format() == Format::Blend;
+        is_blend.then(|| properties::check_path(&self.file, block, path)).transpose()?;
+        let (path, value) = if is_blend {
+            properties::redirect(&self.file, block, path, value)?
+        } else {
+            (path.into(), value)
+        };
         let is_text = value.as_str().is_some();
-        let count = self.file.set(path, value)?;
-        if is_text {
-            let texts = self.file.select(path).and_then(|selection| selection.into_vec()).unwrap_or_default();
+        let count = match block {
+            Some(block) => self.file.set_in(block, &path, value),
+            None => self.file.set(&path, value),
+        }?;
+        if is_text && is_blend {
+            let texts = self
+                .file
+                .select_in(block, &path)
+                .and_then(|selection| selection.into_vec())
+                .unwrap_or_default();
             self.texts.extend(texts.into_iter().filter_map(|text| text.follow().ok()?.block_index()));
         }
         Ok(count)
+    }
+
+    /// As [`File::set_bytes`].
+    pub fn set_bytes(&mut self, block: Option<usize>, path: &str, bytes: &[u8]) -> Result<()> {
+        self.file.set_bytes(block, path, bytes)
     }
 
     /// As [`File::push`].
@@ -95,7 +116,7 @@ impl Editor {
         if self.file.format() != Format::Blend {
             return self.file.push(path, value);
         }
-        properties::check_path(&self.file, path)?;
+        properties::check_path(&self.file, None, path)?;
         if self.file.get(path)?.kind() != Kind::List {
             return self.file.push(path, value);
         }

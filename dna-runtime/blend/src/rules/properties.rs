@@ -33,8 +33,8 @@ pub(crate) fn element(property: ValueRef<'_>) -> Option<Primitive> {
     }
 }
 
-fn selected<'a>(file: &'a File, path: &str) -> Vec<ValueRef<'a>> {
-    let all = file.select(path).and_then(|all| all.into_vec()).unwrap_or_default().into_iter();
+fn selected<'a>(file: &'a File, (block, path): (Option<usize>, &str)) -> Vec<ValueRef<'a>> {
+    let all = file.select_in(block, path).and_then(|all| all.into_vec()).unwrap_or_default().into_iter();
     let is_property = |value: &ValueRef<'_>| value.struct_type().is_some_and(|ty| ty.name() == "IDProperty");
     all.filter(|value| value.kind() == dna_runtime::value::Kind::Struct && is_property(value)).collect()
 }
@@ -44,11 +44,12 @@ fn wrong_type(property: ValueRef<'_>, cause: impl std::fmt::Display) -> Error {
 }
 
 /// Refuses a path that would write the bytes of a property as another type than it has.
-pub(crate) fn check_path(file: &File, path: &str) -> Result<()> {
-    let Some((owner, inside)) = path.rsplit_once(".data.") else { return Ok(()) };
+pub(crate) fn check_path(file: &File, block: Option<usize>, path: &str) -> Result<()> {
+    let at_start = || path.strip_prefix("data.").filter(|_| block.is_some()).map(|inside| ("", inside));
+    let Some((owner, inside)) = path.rsplit_once(".data.").or_else(at_start) else { return Ok(()) };
     let named = inside.strip_prefix("pointer.").and_then(|rest| rest.split('[').next());
     let named = named.and_then(|name| Primitive::from_name(name).or(Primitive::from_rust_name(name)));
-    for property in selected(file, owner) {
+    for property in selected(file, (block, owner)) {
         let is_wrong = match (named, element(property)) {
             (Some(named), Some(own)) => (named.size(), named.is_float()) != (own.size(), own.is_float()),
             _ => inside.starts_with("val") && matches!(int(property, "type"), Some(FLOAT | DOUBLE)),
@@ -64,13 +65,20 @@ pub(crate) fn check_path(file: &File, path: &str) -> Result<()> {
 }
 
 /// For a plain value that is given to a whole property: where and how the property's type keeps it.
-pub(crate) fn redirect(file: &File, path: &str, value: Value) -> Result<(String, Value)> {
-    let properties = if matches!(value, Value::Struct(_)) { Vec::new() } else { selected(file, path) };
+pub(crate) fn redirect(
+    file: &File,
+    block: Option<usize>,
+    path: &str,
+    value: Value,
+) -> Result<(String, Value)> {
+    let properties =
+        if matches!(value, Value::Struct(_)) { Vec::new() } else { selected(file, (block, path)) };
     let Some(&property) = properties.first() else { return Ok((path.into(), value)) };
     let kind = |property: &ValueRef<'_>| (int(*property, "type"), element(*property));
     if properties.iter().any(|other| kind(other) != kind(&property)) {
         return Err(wrong_type(property, "has another type than others that the path selects"));
     }
+    let data = if path.is_empty() { "data".into() } else { format!("{path}.data") };
     let half = |bits: u64| Value::from(bits as u32 as i32);
     let (member, value) = match (kind(&property), value.as_f64(), value) {
         ((Some(STRING), _), _, text @ Value::Text(_)) => ("pointer.char".into(), text),
@@ -82,14 +90,11 @@ pub(crate) fn redirect(file: &File, path: &str, value: Value) -> Result<(String,
         ((Some(DOUBLE), _), Some(number), _) => {
             let shift = if file.schema().endian() == Endian::Big { 32 } else { 0 };
             let bits = number.to_bits().rotate_left(shift);
-            return Ok((
-                format!("{path}.data"),
-                Value::members([("val", half(bits)), ("val2", half(bits >> 32))]),
-            ));
+            return Ok((data, Value::members([("val", half(bits)), ("val2", half(bits >> 32))])));
         }
         (.., value) => return Err(wrong_type(property, format!("is of another type than {value}"))),
     };
-    Ok((format!("{path}.data.{member}"), value))
+    Ok((format!("{data}.{member}"), value))
 }
 
 pub(crate) fn follow_values(edit: &mut Edit<'_>, block: Block<'_>) -> Result<()> {

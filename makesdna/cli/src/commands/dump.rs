@@ -1,10 +1,11 @@
 //! `makesdna dump`.
 
+use dna_runtime::json::Printer;
 use std::io::Write;
 use std::path::PathBuf;
 
 use crate::failure::Outcome;
-use crate::input::{FileOptions, printer, summary};
+use crate::input::{FileOptions, summary};
 
 /// Print every block as JSON, a block a line; a pointer is {"block": N}
 #[derive(clap::Args)]
@@ -35,7 +36,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
     write!(out, "{}, \"blocks\": [", head.trim_end_matches('}'))?;
     for (position, block) in blocks.into_iter().enumerate() {
         out.write_all(if position == 0 { b"\n" } else { b", \n" })?;
-        printer(&file, out).block(block)?;
+        Printer::new(out).block(block)?;
     }
     Ok(out.write_all(b"\n]}\n")?)
 }

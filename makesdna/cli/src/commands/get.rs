@@ -4,11 +4,12 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use dna_runtime::File;
+use dna_runtime::json::Printer;
 use dna_runtime::sdna::Primitive;
 
 use crate::batch::{Files, Wanted};
 use crate::failure::Outcome;
-use crate::input::{FileOptions, printer};
+use crate::input::FileOptions;
 
 /// This much is held back, so that an error in a short answer leaves no broken JSON.
 const HELD_BYTES: usize = 1 << 20;
@@ -62,7 +63,7 @@ impl Write for HeldBack<'_> {
 
 fn print(file: &File, args: &Args, out: &mut dyn Write) -> Outcome {
     let mut json =
-        args.read_as.into_iter().fold(printer(file, out), |json, primitive| json.read_as(primitive));
+        args.read_as.into_iter().fold(Printer::new(out), |json, primitive| json.read_as(primitive));
     Ok(json.selection(file.select(&args.path)?)?)
 }
 

@@ -18,5 +18,5 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, encoding: Encoding) -> Outcome {
-    file::write(&file::read(&args.input, encoding)?, &args.output)
+    Ok(file::read(&args.input, encoding)?.save_any(&args.output)?)
 }

@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use dna_headers::vmd::{Encoding, FRAMES_PER_SECOND, Motion, Section, Track};
 use serde_json::{Map, json};
 
-use super::file;
 use crate::failure::{Outcome, print_warning};
 
 /// Show a motion's version, model, length and tracks, and what is odd about it
@@ -47,7 +46,7 @@ fn printable(name: &str) -> String {
 }
 
 pub fn run(args: &Args, encoding: Encoding, out: &mut dyn Write) -> Outcome {
-    let motion = file::read_quietly(&args.file, encoding)?;
+    let motion = Motion::open_any(&args.file, encoding)?;
     let (warnings, tracks) = (motion.warnings(), summaries(&motion));
     let (model, last_frame) = (motion.encoding.decode(&motion.model), motion.last_frame());
     let seconds = f64::from(last_frame.unwrap_or(0)) / FRAMES_PER_SECOND;

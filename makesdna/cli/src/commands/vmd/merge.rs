@@ -40,5 +40,5 @@ pub fn run(args: &Args, encoding: Encoding) -> Outcome {
             print_warning(format_args!("merging {}: {warning}", path.display()));
         }
     }
-    file::write(&merged, &args.output)
+    Ok(merged.save_any(&args.output)?)
 }

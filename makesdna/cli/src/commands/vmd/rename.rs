@@ -64,5 +64,5 @@ pub fn run(args: &Args, encoding: Encoding) -> Outcome {
     if let Some(model) = &args.model {
         motion.model = motion.encoding.encode(model)?;
     }
-    file::write(&motion, &args.output)
+    Ok(motion.save_any(&args.output)?)
 }

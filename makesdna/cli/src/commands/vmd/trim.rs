@@ -35,5 +35,5 @@ pub fn run(args: &Args, encoding: Encoding) -> Outcome {
     if !args.keep_frames {
         motion.shift(-i64::from(from))?;
     }
-    file::write(&motion, &args.output)
+    Ok(motion.save_any(&args.output)?)
 }

@@ -1,0 +1,47 @@
+//! Reads and writes a motion in the form that its extension names.
+
+use std::path::Path;
+
+use dna_runtime::file::write_atomic_with;
+use dna_runtime::{Error, Result};
+
+use crate::vmd::error::error;
+use crate::vmd::{Encoding, Motion};
+
+fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+}
+
+impl Motion {
+    /// Whether [`Motion::open_any`] takes this file for text.
+    pub fn is_text_path(path: impl AsRef<Path>) -> bool {
+        // Spreadsheets save tab-separated text under other extensions.
+        matches!(&*extension(path.as_ref()), "json" | "csv" | "tsv" | "txt")
+    }
+
+    /// Reads a `.json`, a `.csv`, `.tsv` or `.txt`, or else a VMD. Names have this encoding, unless the file states its own.
+    pub fn open_any(path: impl AsRef<Path>, encoding: Encoding) -> Result<Self> {
+        let path = path.as_ref();
+        if !Self::is_text_path(path) {
+            return Ok(Self { encoding, ..Self::open(path)? });
+        }
+        let parse = if extension(path) == "json" { Self::from_json } else { Self::from_csv };
+        let parsed = std::fs::read(path).map_err(Error::from).and_then(|bytes| parse(&bytes, encoding));
+        parsed.map_err(|cause| Error::new(cause.kind(), format!("cannot read {}: {cause}", path.display())))
+    }
+
+    /// Writes a `.vmd`, a `.json` or a `.csv`, atomically.
+    pub fn save_any(&self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        match &*extension(path) {
+            "vmd" => self.save(path),
+            "json" => write_atomic_with(path, |out| self.write_json(out)),
+            "csv" => write_atomic_with(path, |out| self.write_csv(out)),
+            _ => Err(error!(
+                Unsupported,
+                "cannot write {}: the name must end in .vmd, .json or .csv",
+                path.display()
+            )),
+        }
+    }
+}
