@@ -178,6 +178,12 @@ impl Blend {
         (0..self.ids.len()).filter(move |&id| self.ids[id].code() == code)
     }
 
+    pub(crate) fn active_scene(&self) -> Result<Option<usize>> {
+        let shown = self.file.root().map(|root| target(root.value()?, "curscene")).transpose()?.flatten();
+        let scenes = shown.and_then(|block| self.id_at(block)).into_iter().chain(self.with_code("SC"));
+        Ok(scenes.into_iter().find(|&id| self.ids[id].code() == "SC" && self.ids[id].library.is_none()))
+    }
+
     pub(crate) fn type_name(&self, id: usize) -> &str {
         let listed = || TYPES.iter().find(|row| row.0 == self.ids[id].code());
         match self.ids[id].is_placeholder.then(listed).flatten() {

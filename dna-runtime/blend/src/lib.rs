@@ -15,6 +15,7 @@ mod aliases;
 mod blend;
 mod custom;
 mod diff;
+mod drivers;
 mod external;
 mod jobs;
 mod linked;

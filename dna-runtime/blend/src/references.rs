@@ -39,6 +39,14 @@ const NOT_USERS: &[Place] = &[
     ("ClothCollSettings", "group"), ("LightProbe", "visibility_grp"), ("*", "source_collection"), ("*ViewerPathElem", "*"),
 ];
 
+/// Blender does not save an ID without a user, so other pointers than these dangle in sound files.
+#[rustfmt::skip]
+pub(crate) const ALWAYS_SAVED: &[Place] = &[
+    ("CollectionObject", "ob"), ("CollectionChild", "collection"), ("*", "mat"), ("*", "key"), ("Scene", "world"),
+    ("Object", "dup_group"), ("Object", "parent"), ("AnimData", "action"), ("bNode", "id"), ("ParticleSystem", "part"),
+    ("Tex", "ima"), ("Speaker", "sound"), ("IDOverrideLibrary", "reference"), ("NodesModifierData", "node_group"),
+];
+
 /// Where a pointer is declared.
 #[derive(Clone, Copy)]
 pub(crate) struct Site<'a> {

@@ -1,6 +1,6 @@
 //! Pairs the IDs of two files, and compares each pair.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use dna_runtime::{Error, Result};
 use serde_json::Value as Json;
@@ -8,16 +8,17 @@ use serde_json::Value as Json;
 use super::shown::quoted;
 use super::walk::{Rules, Sides, Walk};
 use super::{Change, Diff};
-use crate::blend::Blend;
+use crate::blend::{Blend, FAKE_USER};
+use crate::members::{elements, has_bits, int, target};
 
 /// IDs without another sign of being the same are compared each with each, up to this many times.
 const MOST_TRIES: usize = 2000;
+const HIDDEN: i128 = 1 << 8;
 
 fn compared(blend: &Blend) -> impl Iterator<Item = usize> {
     // Blender makes viewer images when it needs them.
     let is_viewer = |id: usize| {
-        blend.ids[id].code() == "IM"
-            && blend.value(id).is_ok_and(|image| crate::members::int(image, "source") == Some(5))
+        blend.ids[id].code() == "IM" && blend.value(id).is_ok_and(|image| int(image, "source") == Some(5))
     };
     (0..blend.ids.len()).filter(move |&id| !blend.ids[id].is_interface() && !is_viewer(id))
 }
@@ -50,7 +51,40 @@ impl Pairing<'_> {
         {
             walk.id(path_of(self.old, old))?;
         }
+        walk.changes.extend(self.hidden_objects(old, new)?);
         Ok(walk.changes.into_iter().map(|change| Change { id: Some(self.old.key(old)), ..change }).collect())
+    }
+
+    /// Blender rebuilds the list of a view layer's objects, and keeps only whether each is hidden.
+    fn hidden_objects(&self, old: usize, new: usize) -> Result<Vec<Change>> {
+        let bases = |blend: &Blend, id| {
+            let mut all = BTreeMap::new();
+            for layer in elements(blend.value(id)?, "view_layers")? {
+                for (position, base) in elements(layer, "object_bases")?.into_iter().enumerate() {
+                    let object = target(base, "object")?.and_then(|block| blend.id_at(block));
+                    let key = layer.name().map(String::from).zip(object);
+                    all.extend(key.map(|key| (key, (position, has_bits(base, "flag", HIDDEN)))));
+                }
+            }
+            Ok::<_, Error>(all)
+        };
+        if self.old.ids[old].code() != "SC" {
+            return Ok(Vec::new());
+        }
+        let after = bases(self.new, new)?;
+        let change = |((layer, object), (position, was)): ((String, usize), (usize, bool))| {
+            let path = format!(
+                "{}.view_layers[{}].object_bases[{position}].flag",
+                path_of(self.old, old),
+                quoted(&layer)
+            );
+            let is = after.get(&(layer, *self.pairs.get(&object)?))?.1;
+            let shown = |is_hidden| {
+                format!("{} {}", self.old.key(object), if is_hidden { "hidden" } else { "shown" }).into()
+            };
+            (was != is).then(|| Change { id: None, path, kind: "changed", old: shown(was), new: shown(is) })
+        };
+        Ok(bases(self.old, old)?.into_iter().filter_map(change).collect())
     }
 
     /// Whether both have the same blocks, whose pointers lead to the same IDs. Most do, after a small edit.
@@ -193,6 +227,13 @@ pub(super) fn compare(old: &Blend, new: &Blend) -> Result<Diff> {
     if !pairing.is_one_schema {
         diff.notices.push("the files are from different builds of Blender, and only the members that both have were compared".into());
     }
+    for (blend, ids, word) in [(old, &mut pairing.removed, "no longer"), (new, &mut pairing.added, "now")] {
+        for id in idle_links(blend, ids)? {
+            ids.remove(&id);
+            diff.notices
+                .push(format!("{} is {word} linked, but nothing in the file points to it", blend.key(id)));
+        }
+    }
     let were_dropped = !pairing.removed.is_empty() && pairing.were_dropped()?;
     let whole = |blend: &Blend, id, kind, old, new| Change {
         id: Some(blend.key(id)),
@@ -204,6 +245,7 @@ pub(super) fn compare(old: &Blend, new: &Blend) -> Result<Diff> {
     for id in compared(old) {
         let Some(&same) = pairing.pairs.get(&id) else {
             match were_dropped {
+                _ if !pairing.removed.contains(&id) => {}
                 true => diff.notices.push(format!(
                     "{} is gone, but had no user, and Blender drops those whenever it saves",
                     old.key(id)
@@ -220,7 +262,24 @@ pub(super) fn compare(old: &Blend, new: &Blend) -> Result<Diff> {
     }
     diff.changes
         .extend(pairing.added.iter().map(|&id| whole(new, id, "added", Json::Null, new.key(id).into())));
+    if let Some((before, after)) = old.active_scene()?.zip(new.active_scene()?)
+        && pairing.pairs.get(&before).is_some_and(|&same| same != after)
+    {
+        let (path, old, new) =
+            ("FileGlobal[0].curscene".into(), old.key(before).into(), new.key(after).into());
+        diff.changes.push(Change { id: None, path, kind: "changed", old, new });
+    }
     Ok(diff)
+}
+
+/// The placeholders among `ids` that nothing keeps. Blender writes them or not, by what it has loaded.
+fn idle_links(blend: &Blend, ids: &BTreeSet<usize>) -> Result<BTreeSet<usize>> {
+    let is_loose = |&id: &usize| blend.ids[id].is_placeholder && blend.ids[id].flag & FAKE_USER == 0;
+    let mut idle: BTreeSet<_> = ids.iter().copied().filter(is_loose).collect();
+    for id in 0..if idle.is_empty() { 0 } else { blend.ids.len() } {
+        blend.references(id)?.iter().for_each(|reference| _ = idle.remove(&reference.target));
+    }
+    Ok(idle)
 }
 
 fn key_of(blend: &Blend, id: usize) -> (&[u8], Option<&[u8]>) {

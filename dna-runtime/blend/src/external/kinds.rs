@@ -2,7 +2,7 @@
 
 use Need::{IfThere, Needed, Unread};
 use Shape::{File, Folder, Frames, Names, PointCache, Tiles};
-use When::{Bits, Null, OneOf, OwnerIs, Unless};
+use When::{AllPacked, Bits, Code, Null, OneOf, Owner, Starts, Unless};
 
 /// What must hold of the struct, by stored names.
 #[derive(Clone, Copy)]
@@ -13,8 +13,14 @@ pub(crate) enum When {
     Null(&'static str),
     /// The path is not this.
     Unless(&'static str),
-    /// The struct is a part of an ID with this code and this `type`.
-    OwnerIs(&'static str, i128),
+    /// The text starts with this.
+    Starts(&'static str, &'static str),
+    /// The struct is a part of an ID with this code.
+    Code(&'static str),
+    /// These hold of that ID.
+    Owner(&'static [When]),
+    /// All that is linked from this library is packed.
+    AllPacked,
 }
 
 /// Which files a path stands for.
@@ -51,6 +57,13 @@ pub(crate) struct Kind {
     pub when: &'static [When],
 }
 
+impl Kind {
+    /// Whether Blender starts from it to find something. The paths in a packed library start from where that was.
+    pub fn is_input(&self) -> bool {
+        self.need != Unread || self.owner == "Library"
+    }
+}
+
 const fn row(
     name: &'static str,
     (owner, member): (&'static str, &'static str),
@@ -61,18 +74,25 @@ const fn row(
 }
 
 const UNPACKED: When = Null("packedfile");
+const VIEWS: When = Bits("flag", 1 << 14);
 const NO_PACKED_VIEWS: When = Null("packedfiles.first");
 
 /// Of the rows for one member, the first that holds counts.
 #[rustfmt::skip]
 pub(crate) const KINDS: &[Kind] = &[
     row("library", ("Library", "name"), (File, Unread), &[Bits("flag", 1), OneOf("archive_parent_library.flag", &[0])]),
+    row("library", ("Library", "name"), (File, IfThere), &[UNPACKED, AllPacked]),
     row("library", ("Library", "name"), (File, Needed), &[UNPACKED]),
+    row("library", ("Library", "name"), (File, Unread), &[]),
     row("image", ("Image", "name"), (File, Needed), &[OneOf("source", &[0, 1]), UNPACKED, NO_PACKED_VIEWS]),
     row("image", ("Image", "name"), (Frames, Needed), &[OneOf("source", &[2]), UNPACKED, NO_PACKED_VIEWS]),
     row("movie", ("Image", "name"), (File, Needed), &[OneOf("source", &[3]), UNPACKED, NO_PACKED_VIEWS]),
     row("image", ("Image", "name"), (Tiles, Needed), &[OneOf("source", &[6]), UNPACKED, NO_PACKED_VIEWS]),
     row("image", ("Image", "name"), (File, Unread), &[]),
+    row("image", ("ImageView", "filepath"), (File, Needed), &[Owner(&[OneOf("source", &[1]), VIEWS, NO_PACKED_VIEWS])]),
+    row("image", ("ImageView", "filepath"), (Frames, Needed), &[Owner(&[OneOf("source", &[2]), VIEWS, NO_PACKED_VIEWS])]),
+    row("movie", ("ImageView", "filepath"), (File, Needed), &[Owner(&[OneOf("source", &[3]), VIEWS, NO_PACKED_VIEWS])]),
+    row("image", ("ImageView", "filepath"), (File, Unread), &[]),
     row("image", ("ImagePackedFile", "filepath"), (File, Unread), &[]),
     row("sound", ("bSound", "name"), (File, Needed), &[UNPACKED, Null("newpackedfile")]),
     row("sound", ("bSound", "name"), (File, Unread), &[]),
@@ -107,7 +127,9 @@ pub(crate) const KINDS: &[Kind] = &[
     row("ies", ("NodeShaderTexIES", "filepath"), (File, Needed), &[OneOf("mode", &[1])]),
     row("ies", ("NodeShaderTexIES", "filepath"), (File, Unread), &[]),
     row("import", ("bNodeSocket", "default_value.value"), (File, Needed),
-        &[OneOf("type", &[7]), OneOf("in_out", &[1]), OwnerIs("NT", 3), OneOf("default_value.subtype", &[1])]),
+        &[OneOf("type", &[7]), OneOf("in_out", &[1]), Code("NT"), Owner(&[OneOf("type", &[3])]), OneOf("default_value.subtype", &[1])]),
+    row("import", ("IDProperty", "data.pointer.char"), (File, Needed),
+        &[Code("OB"), OneOf("type", &[0]), Starts("name", "Socket_"), OneOf("ui_data.base.rna_subtype", &[1])]),
     row("multires", ("Mesh", "ldata.external.filename"), (File, Needed), &[]),
     row("script", ("Camera", "custom_filepath"), (File, Needed), &[]),
     row("icon", ("Brush", "icon_filepath"), (File, Needed), &[]),

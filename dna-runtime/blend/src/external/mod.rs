@@ -10,11 +10,13 @@ use dna_runtime::{Error, File, Result, ValueRef};
 
 use crate::blend::Blend;
 use crate::locations::{bytes_of, is_frame_of, joined, path_of, resolve, split_name, tile_name};
-use crate::members::{behind, elements, has_bits, int, refused, text, text_value, within};
+use crate::members::{behind, elements, has_bits, int, refused, target, text, text_value, within};
 use kinds::When;
 pub(crate) use kinds::{KINDS, Kind, Need, Shape};
 
 const STRIP_NAMES: &str = "strip.stripdata";
+const STRIP_HAS_VIEWS: i128 = 1 << 30;
+const SCENE_HAS_VIEWS: i128 = 1 << 21;
 
 static BY_OWNER: LazyLock<HashMap<&str, Vec<&Kind>>> = LazyLock::new(|| {
     let mut all = HashMap::<_, Vec<_>>::new();
@@ -32,6 +34,10 @@ pub(crate) struct External {
     /// What `//` means.
     pub folder: PathBuf,
     pub tiles: Vec<i128>,
+    /// What ends the name of each view's file, in a stereo strip.
+    views: Vec<Vec<u8>>,
+    /// What starts the names of a point cache's files, in a folder that all of a .blend share.
+    start: Vec<u8>,
 }
 
 /// A file on the disk, and whether it is there.
@@ -47,7 +53,7 @@ impl Blend {
                 let is_done = found[first..].iter().any(|other| other.kind.member == kind.member);
                 if !is_done
                     && value.kind() == dna_runtime::value::Kind::Struct
-                    && self.holds(kind, id, value)?
+                    && self.holds(kind, kind.when, id, value)?
                 {
                     found.push(self.external(kind, id, value).map_err(within(self.key(id)))?);
                 }
@@ -57,8 +63,8 @@ impl Blend {
         Ok(found)
     }
 
-    fn holds(&self, kind: &Kind, id: usize, value: ValueRef<'_>) -> Result<bool> {
-        for &when in kind.when {
+    fn holds(&self, kind: &Kind, all: &[When], id: usize, value: ValueRef<'_>) -> Result<bool> {
+        for &when in all {
             let holds = match when {
                 // Before there was a `source`, every image was a file.
                 When::OneOf(member, values) => int(value, member)
@@ -67,8 +73,16 @@ impl Blend {
                 When::Bits(member, bits) => has_bits(value, member, bits),
                 When::Null(member) => behind(value, member)?.is_none(),
                 When::Unless(path) => text(value, kind.member)? != path.as_bytes(),
-                When::OwnerIs(code, ty) => {
-                    self.ids[id].code() == code && int(self.value(id)?, "type") == Some(ty)
+                When::Starts(member, start) => text(value, member)?.starts_with(start.as_bytes()),
+                When::Code(code) => self.ids[id].code() == code,
+                When::Owner(all) => self.holds(kind, all, id, self.value(id)?)?,
+                When::AllPacked => {
+                    let is_its_archive = |other| {
+                        self.value(other).and_then(|other| target(other, "archive_parent_library"))
+                            == Ok(Some(self.ids[id].block))
+                    };
+                    self.with_code("LI").any(is_its_archive)
+                        && self.ids.iter().all(|other| other.library != Some(id))
                 }
             };
             if !holds {
@@ -100,8 +114,34 @@ impl Blend {
         let tiles = tiles.into_iter().filter_map(|tile| int(tile, "tile_number")).collect();
         let (block, folder) =
             (value.block_index().unwrap_or_default(), home.parent().unwrap_or(&home).into());
-        Ok(External { kind, id, block, paths, folder, tiles })
+        let is_stereo = kind.owner == "Sequence"
+            && has_bits(value, "flag", STRIP_HAS_VIEWS)
+            && int(value, "views_format") == Some(0);
+        let views = if is_stereo { view_suffixes(self.value(id)?)? } else { Vec::new() };
+        let owner = self.ids[id].name();
+        let start = match text(value, "name") {
+            _ if kind.shape != Shape::PointCache => Vec::new(),
+            Ok(name @ [_, ..]) => [name, b"_"].concat(),
+            // Releases differ in how they spell other bytes.
+            _ if !owner.is_ascii() => Vec::new(),
+            _ => owner.bytes().flat_map(|byte| format!("{byte:02X}").into_bytes()).chain(*b"_").collect(),
+        };
+        Ok(External { kind, id, block, paths, folder, tiles, views, start })
     }
+}
+
+/// Of the views that a scene renders.
+fn view_suffixes(scene: ValueRef<'_>) -> Result<Vec<Vec<u8>>> {
+    let mut suffixes = Vec::new();
+    for view in
+        elements(scene, "r.views")?.into_iter().filter(|_| has_bits(scene, "r.scemode", SCENE_HAS_VIEWS))
+    {
+        let is_eye = matches!(text(view, "name")?, b"left" | b"right");
+        if !has_bits(view, "viewflag", 1) && (is_eye || int(scene, "r.views_format") == Some(1)) {
+            suffixes.push(text(view, "suffix")?.into());
+        }
+    }
+    Ok(suffixes)
 }
 
 impl External {
@@ -111,7 +151,19 @@ impl External {
         let (folder, name) = (path.parent().unwrap_or(&path), split_name(bytes_of(&path)).1);
         let mut paths = match self.kind.shape {
             _ if self.kind.need == Need::Unread => return Ok(Vec::new()),
-            Shape::Folder | Shape::PointCache if path.is_dir() => return files_below(&path),
+            Shape::Folder if path.is_dir() => return files_below(&path),
+            Shape::PointCache if path.is_dir() => {
+                let all = files_below(&path)?.into_iter().map(|file| file.0);
+                all.filter(|file| split_name(bytes_of(file)).1.starts_with(&self.start)).collect()
+            }
+            Shape::Names(_) => {
+                let (stem, extension) =
+                    name.split_at(name.iter().rposition(|&byte| byte == b'.').unwrap_or(name.len()));
+                let shared = self.views.iter().find_map(|suffix| stem.strip_suffix(&**suffix));
+                let names =
+                    self.views.iter().filter_map(|suffix| Some([shared?, suffix, extension].concat()));
+                names.map(|name| folder.join(path_of(name))).collect()
+            }
             Shape::Tiles => {
                 self.tiles.iter().map(|&tile| folder.join(path_of(tile_name(name, tile)))).collect()
             }
@@ -151,7 +203,13 @@ impl External {
             let value = (text(owner, path)? != new).then(|| text_value(owner.get(path)?, new)).transpose()?;
             value.map_or(Ok(0), |value| file.set_in(block, path, value)).map(drop)
         };
-        let Shape::Names(_) = self.kind.shape else { return set(self.kind.member, &paths[0]) };
+        let Shape::Names(_) = self.kind.shape else {
+            set(self.kind.member, &paths[0])?;
+            let lengths = ["len", "totallen"].into_iter().filter(|_| self.kind.owner == "IDProperty");
+            return lengths
+                .into_iter()
+                .try_for_each(|member| file.set_in(block, member, paths[0].len() as i128 + 1).map(drop));
+        };
         let folder = split_name(&paths[0]).0;
         for (index, path) in paths.iter().enumerate() {
             let (own, name) = split_name(path);

@@ -114,6 +114,26 @@ impl Blend {
             let is_placed = inside.contains(&id);
             let wants_place =
                 !is_placed && ((code == "OB" && (is_asked || !is_used)) || (code == "GR" && is_asked));
+            for (own, list) in [("rigidbody_object", "group"), ("rigidbody_constraint", "constraints")] {
+                let Some(scene) = scene.filter(|_| code == "OB") else { break };
+                if behind(source.value(id)?, own)?.is_none() {
+                    continue;
+                }
+                match target(self.value(scene)?, &format!("rigidbody_world.{list}"))?
+                    .filter(|&block| file.block(block).is_some_and(|block| block.code() == "GR"))
+                {
+                    Some(world) => {
+                        let ty = if self.file.version() < 280 { "GroupObject" } else { "CollectionObject" };
+                        let node =
+                            Value::members([("$type", ty.into()), ("ob", pointer_to(file, copies[&id])?)]);
+                        file.push_in(world, "gobject", node)?;
+                    }
+                    None => edited.notices.push(format!(
+                        "{} is not simulated until it is in the scene's rigid body world",
+                        keys[id]
+                    )),
+                }
+            }
             match scene.filter(|_| wants_place) {
                 Some(scene) => self.put_in_scene(file, scene, copies[&id])?,
                 None if matches!(code, "SC" | "LI") || (is_used && (!is_asked || is_placed)) => {}
@@ -218,12 +238,6 @@ impl Blend {
             }
         }
         Ok(own)
-    }
-
-    pub(super) fn active_scene(&self) -> Result<Option<usize>> {
-        let shown = self.file.root().map(|root| target(root.value()?, "curscene")).transpose()?.flatten();
-        let scenes = shown.and_then(|block| self.id_at(block)).into_iter().chain(self.with_code("SC"));
-        Ok(scenes.into_iter().find(|&id| self.ids[id].code() == "SC" && self.ids[id].library.is_none()))
     }
 
     /// The active scene, if it has a place for objects.

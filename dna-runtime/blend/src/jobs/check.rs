@@ -8,22 +8,16 @@ use dna_runtime::value::Kind;
 use dna_runtime::{ErrorKind, Result, ValueRef};
 
 use crate::blend::Blend;
+use crate::drivers::is_arithmetic;
 use crate::external::Need;
 use crate::linked::Loaded;
 use crate::locations::is_relative;
 use crate::members::{behind, elements, has_bits, int, text};
+use crate::references::ALWAYS_SAVED;
 use crate::rules::{counts, data_code};
 
 const REGISTERED: i128 = 0x10;
 const SCRIPTED: i128 = 1;
-
-/// What an expression can name, beside its variables, and still be worked out without Python.
-#[rustfmt::skip]
-const ARITHMETIC: &[&str] = &[
-    "frame", "pi", "True", "False", "and", "or", "not", "if", "else", "min", "max", "radians", "degrees", "abs", "fabs",
-    "floor", "ceil", "trunc", "round", "int", "sin", "cos", "tan", "asin", "acos", "atan", "atan2", "exp", "log", "sqrt",
-    "pow", "fmod", "lerp", "clamp", "smoothstep",
-];
 
 /// Lists that are always stored. Many others are only there while Blender runs, and dangle in every file.
 #[rustfmt::skip]
@@ -31,14 +25,6 @@ const STORED_LISTS: &[(&str, &str)] = &[
     ("Object", "modifiers"), ("Object", "constraints"), ("Collection", "gobject"), ("Collection", "children"),
     ("bNodeTree", "nodes"), ("bNodeTree", "links"), ("bNode", "inputs"), ("bNode", "outputs"), ("Key", "block"),
     ("bArmature", "bonebase"), ("bPose", "chanbase"), ("AnimData", "drivers"), ("IDPropertyData", "group"),
-];
-
-/// Blender does not save an ID without a user, so other pointers than these dangle in sound files.
-#[rustfmt::skip]
-const ALWAYS_SAVED: &[(&str, &str)] = &[
-    ("CollectionObject", "ob"), ("CollectionChild", "collection"), ("*", "mat"), ("*", "key"), ("Scene", "world"),
-    ("Object", "dup_group"), ("Object", "parent"), ("AnimData", "action"), ("bNode", "id"), ("ParticleSystem", "part"),
-    ("Tex", "ima"), ("Speaker", "sound"), ("IDOverrideLibrary", "reference"), ("NodesModifierData", "node_group"),
 ];
 
 /// Something that is wrong with a file, or that its user should know.
@@ -228,21 +214,6 @@ fn check_lists(value: ValueRef<'_>, nodes: &mut HashSet<usize>, found: &mut Foun
         }
     }
     Ok(())
-}
-
-/// Whether Blender works an expression out by itself.
-fn is_arithmetic(expression: &str, variables: &[String]) -> bool {
-    let words =
-        expression.split(|letter: char| letter.is_ascii_whitespace() || "+-*/()<>=!,".contains(letter));
-    let is_plain = |word: &str| {
-        let is_number = word.starts_with(|c: char| c.is_ascii_digit() || c == '.')
-            && word.trim_end_matches(['e', 'E']).parse::<f64>().is_ok();
-        word.is_empty()
-            || is_number
-            || ARITHMETIC.contains(&word)
-            || variables.iter().any(|variable| variable == word)
-    };
-    !expression.contains("**") && !expression.contains("//") && words.into_iter().all(is_plain)
 }
 
 impl Loaded {

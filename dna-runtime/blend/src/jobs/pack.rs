@@ -7,6 +7,7 @@ use dna_runtime::{ErrorKind, Result};
 
 use super::remap::change;
 use crate::blend::Blend;
+use crate::external::Need;
 use crate::linked::Loaded;
 use crate::locations::{absolute, ending_as, is_relative, is_slash, path_of, relative, resolve};
 use crate::members::{refused, within};
@@ -72,8 +73,7 @@ impl Blend {
                     paths.push(layout.path(stored, &external.folder)?);
                 }
                 // The paths in packed data start from where its library was, so that must move along.
-                let is_packed_library =
-                    external.kind.owner == "Library" && external.kind.need == crate::external::Need::Unread;
+                let is_packed_library = external.kind.is_input() && external.kind.need == Need::Unread;
                 if !(is_there || is_packed_library) || paths == external.paths {
                     continue;
                 }

@@ -4,10 +4,11 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use dna_runtime::file::{Block, OpenOptions};
-use dna_runtime::{Result, Value};
+use dna_runtime::{File, Result, Value};
 
 use crate::blend::{Blend, FAKE_USER};
 use crate::members::{behind, elements, int, target, within};
+use crate::references::ALWAYS_SAVED;
 use crate::rules::Edited;
 
 /// A sound ID seldom has a part that nothing leads to. With this many, and this many zeros in a row, it is damaged.
@@ -95,12 +96,16 @@ impl Blend {
         for id in (0..self.ids.len()).filter(|&id| !self.ids[id].is_placeholder) {
             let (value, block) = (self.value(id)?, self.ids[id].block);
             let record = target(value, "id.override_library")?;
+            let lacks_key = value.get("key").is_ok_and(|key| key.address() != Some(0))
+                && target(value, "key") == Ok(None);
             if let Some(record) =
-                record.filter(|_| target(value, "id.override_library.reference") == Ok(None))
+                record.filter(|_| lacks_key || target(value, "id.override_library.reference") == Ok(None))
             {
                 file.set_in(block, "id.override_library", Value::Null)
                     .and_then(|_| file.remove_block(record))?;
-                edited.notices.push(format!("{} has lost what it overrides, and is now local", self.key(id)));
+                edited
+                    .notices
+                    .push(format!("{} has lost what its override needs, and is now local", self.key(id)));
             }
             match self.ids[id].code() {
                 "KE" if behind(value, "from")?.is_none() => {
@@ -149,10 +154,33 @@ impl Blend {
         Ok(())
     }
 
+    fn clear_lost_pointers(&self, file: &mut File, id: usize) -> Result<()> {
+        let mut places = Vec::new();
+        self.for_each_site(
+            id,
+            |link| link.target.is_none(),
+            |link, site| {
+                let (name, slot) = (site.member.name(), link.offset / self.file.schema().pointer_len());
+                places.extend(match link.holder.struct_type() {
+                    _ if !site.is_in(ALWAYS_SAVED) => None,
+                    Some(ty) if ty.id() == site.owner.id() && link.holder.count() == 1 => {
+                        Some((link.holder.index(), name.into()))
+                    }
+                    None if site.owner.name() == self.type_name(id) => {
+                        Some((self.ids[id].block, format!("{name}[{slot}]")))
+                    }
+                    _ => None,
+                });
+            },
+        )?;
+        places.iter().try_for_each(|(block, path)| file.set_in(*block, path, Value::Null).map(drop))
+    }
+
     /// Blender would drop what has lost its last user at the next save.
     fn adopt(&self, edited: &mut Edited) -> Result<()> {
         let (mut has_user, mut file, scene) = (vec![false; self.ids.len()], self.file.clone(), self.stage()?);
         for id in 0..self.ids.len() {
+            self.clear_lost_pointers(&mut file, id)?;
             self.references(id)?
                 .iter()
                 .filter(|other| other.is_user && other.target != id)

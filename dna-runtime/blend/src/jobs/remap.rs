@@ -106,7 +106,7 @@ impl Remapper<'_> {
         stored: &[u8],
         notice: &mut dyn FnMut(String),
     ) -> Result<Option<Vec<u8>>> {
-        let (path, is_read) = (resolve(stored, &external.folder)?, external.kind.need != Need::Unread);
+        let (path, is_read) = (resolve(stored, &external.folder)?, external.kind.is_input());
         let like_stored = |path: &Path| {
             if is_relative(stored) { relative(path, &external.folder) } else { bytes_of(path).into() }
         };

@@ -58,6 +58,11 @@ impl Blend {
                     followers.entry(other).or_default().push(id);
                 } else if is(&[("*", "key")]) {
                     followers.entry(id).or_default().push(other);
+                    dependants.extend(is_override.then_some((
+                        id,
+                        other,
+                        "is an override, which cannot do without",
+                    )));
                 } else if is(&[("ParticleSystem", "part")]) {
                     dependants.push((id, other, "has a particle system that cannot do without"));
                 } else if is_override

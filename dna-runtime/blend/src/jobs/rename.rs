@@ -55,9 +55,12 @@ impl Blend {
         for (number, own) in
             self.ids.iter().enumerate().filter(|(_, own)| own.is_placeholder && own.whole_name == *whole_name)
         {
-            let Some(path) = own.library.map(|library| self.library_path(library)).transpose()? else {
+            let Some(home) = own.library else { continue };
+            // A packed copy of the library keeps the old name.
+            if target(self.value(home)?, "packedfile")?.is_some() {
                 continue;
-            };
+            }
+            let path = self.library_path(home)?;
             if path == library.path || same_file::is_same_file(&path, &library.path).unwrap_or(false) {
                 let before = result.take().map(|edited| Self::new(edited.file, &self.path));
                 result =

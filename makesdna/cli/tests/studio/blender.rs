@@ -21,27 +21,29 @@ fn variable(name: &str) -> String {
     std::env::var(name).unwrap_or_else(|_| panic!("{name} is not set"))
 }
 
-fn own_script(name: &str) -> PathBuf {
+pub fn own_script(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/studio").join(name)
 }
 
-/// One from each of Blender 3.4, 4.2 and 5.0.
-pub fn studios() -> impl Iterator<Item = Studio> {
+/// Blender 3.4, 4.2 and 5.0, each with an empty folder.
+pub fn blenders() -> impl Iterator<Item = Studio> {
     let pythons: Vec<_> =
         variable("BPY_PYTHONS").split_whitespace().map(|python| Some(python.to_owned())).collect();
     [None].into_iter().chain(pythons).map(|python| {
-        let studio = Studio {
+        println!("with {}", python.as_deref().unwrap_or("blender"));
+        let keep = std::env::var_os("KEEP_STUDIO").is_some();
+        Studio {
             python,
-            folder: tempfile::Builder::new()
-                .prefix("film é ")
-                .disable_cleanup(std::env::var_os("KEEP_STUDIO").is_some())
-                .tempdir()
-                .unwrap(),
-        };
+            folder: tempfile::Builder::new().prefix("film é ").disable_cleanup(keep).tempdir().unwrap(),
+        }
+    })
+}
+
+/// Each with the project that it has built.
+pub fn studios() -> impl Iterator<Item = Studio> {
+    blenders().inspect(|studio| {
         studio.script(&Path::new(&variable("DNA_TOOLS")).join("make_studio.py"), &[studio.folder.path()]);
         studio.script(&own_script("everything.py"), &[&studio.path("all")]);
-        println!("with {}", studio.python.as_deref().unwrap_or("blender"));
-        studio
     })
 }
 
@@ -51,7 +53,7 @@ impl Studio {
     }
 
     /// What it prints. `bpy` can crash as Python exits, so the status tells nothing.
-    fn script(&self, script: &Path, arguments: &[&Path]) -> String {
+    pub fn script(&self, script: &Path, arguments: &[&Path]) -> String {
         let mut command = Command::new(self.python.as_deref().unwrap_or("blender"));
         match self.python {
             Some(_) => command.arg(script),

@@ -3,6 +3,7 @@
 //! `DNA_TOOLS` is the folder with `make_studio.py` and `ask_blender.py`. CI runs these.
 
 mod blender;
+mod corners;
 #[path = "../running/mod.rs"]
 #[allow(dead_code)]
 mod running;

@@ -84,6 +84,17 @@ impl Destination {
                 "{moved} has relative paths that were made for {from}; `blend remap --relative -o` moves a file with its paths"
             ));
         }
+        let has_cache =
+            |row: &dna_blend::Dependency| is_relative(row) && row.stored.starts_with("//blendcache_");
+        if let Some(renamed) = self.out.as_deref().filter(|out| out.file_stem() != path.file_stem())
+            && blend.dependencies().is_ok_and(|all| all.iter().any(has_cache))
+        {
+            print_warning(format!(
+                "{} will not find its disk caches, whose folder is named after {}",
+                renamed.display(),
+                path.display()
+            ));
+        }
         Ok(())
     }
 }
