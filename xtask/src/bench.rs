@@ -6,7 +6,7 @@ use crate::{Outcome, cargo};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The groups to run, out of generator, blend, on-demand, studio, save, derive, vmd and rna [default: all]
+    /// The groups to run, out of generator, blend, on-demand, studio, python, save, derive, vmd and rna [default: all]
     groups: Vec<String>,
     /// A Blender source tree, for the generator group
     #[arg(long, value_name = "TREE", requires = "peer")]
@@ -26,6 +26,9 @@ pub struct Args {
     /// A film project with shots/sh010/shot.blend; `bat`, of blender-asset-tracer, must be on the PATH
     #[arg(long, value_name = "DIR")]
     studio: Option<PathBuf>,
+    /// A Python that has makesdna, blender-asset-tracer and bpy
+    #[arg(long, value_name = "PROGRAM")]
+    python: Option<PathBuf>,
 }
 
 pub fn run(args: &Args) -> Outcome {
@@ -38,6 +41,7 @@ pub fn run(args: &Args) -> Outcome {
         ("BENCH_LARGE", &args.large),
         ("BENCH_LARGE_ZSTD", &args.large_zstd),
         ("BENCH_STUDIO", &args.studio),
+        ("BENCH_PYTHON", &args.python),
     ];
     bench.envs(inputs.into_iter().filter_map(|(name, path)| Some((name, cargo::absolute(path.as_ref()?)))));
     cargo::run(bench.args(&args.groups))

@@ -5,6 +5,7 @@ mod derive;
 mod generator;
 mod measure;
 mod on_demand;
+mod python;
 mod rna;
 mod save;
 mod studio;
@@ -21,6 +22,7 @@ const GROUPS: &[Group] = &[
     ("blend", blend::run),
     ("on-demand", on_demand::run),
     ("studio", studio::run),
+    ("python", python::run),
     ("save", save::run),
     ("derive", derive::run),
     ("vmd", vmd::run),
