@@ -18,7 +18,7 @@ def ours(makesdna: Any) -> bool:
 
 def tracer(blendfile: Any) -> bool:
     blocks = blendfile.BlendFile(Path(path)).find_blocks_from_code(b"OB")
-    return len([(block.id_name, [block.get(b"loc", array_index=at) for at in range(3)]) for block in blocks]) >= OBJECTS
+    return len([(block.id_name, block.get(b"loc")) for block in blocks]) >= OBJECTS
 
 
 def blender(bpy: Any) -> bool:
