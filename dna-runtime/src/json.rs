@@ -27,6 +27,7 @@ pub struct Printer<'a> {
     read_as: Option<Primitive>,
     /// Text gets its raw bytes where it would not reproduce them, and each block stands once.
     is_complete: bool,
+    has_float_words: bool,
     depth: Depth,
 }
 
@@ -39,7 +40,14 @@ impl From<crate::Error> for io::Error {
 impl<'a> Printer<'a> {
     /// Prints to `out`, and reads text as its file does.
     pub fn new(out: &'a mut dyn Write) -> Self {
-        Self { out, decode: None, read_as: None, is_complete: false, depth: Depth::new() }
+        Self {
+            out,
+            decode: None,
+            read_as: None,
+            is_complete: false,
+            has_float_words: false,
+            depth: Depth::new(),
+        }
     }
 
     /// Takes text to be in another encoding.
@@ -53,6 +61,12 @@ impl<'a> Printer<'a> {
     pub fn read_as(self, primitive: Primitive) -> Self {
         // A `char` array would print as text, and stop at its first zero.
         Self { read_as: Some(if primitive == Primitive::Char { Primitive::U8 } else { primitive }), ..self }
+    }
+
+    /// Prints `NaN` and `Infinity` without quotes. That is not JSON, but Python reads it.
+    #[must_use]
+    pub fn float_words(self) -> Self {
+        Self { has_float_words: true, ..self }
     }
 
     /// What a path selects, with an array for each `[*]`. A pointer at its end is followed, and a list gives its nodes.
@@ -169,12 +183,14 @@ impl<'a> Printer<'a> {
     }
 
     fn float(&mut self, number: f64, is_single: bool) -> io::Result<()> {
-        match number {
-            _ if number.is_nan() => self.string("NaN"),
-            _ if number.is_infinite() => self.string(if number > 0.0 { "Infinity" } else { "-Infinity" }),
-            _ if is_single => Ok(serde_json::to_writer(&mut self.out, &(number as f32))?),
-            _ => Ok(serde_json::to_writer(&mut self.out, &number)?),
-        }
+        let word = match number {
+            _ if number.is_nan() => "NaN",
+            f64::INFINITY => "Infinity",
+            f64::NEG_INFINITY => "-Infinity",
+            _ if is_single => return Ok(serde_json::to_writer(&mut self.out, &(number as f32))?),
+            _ => return Ok(serde_json::to_writer(&mut self.out, &number)?),
+        };
+        if self.has_float_words { self.raw(word) } else { self.string(word) }
     }
 
     fn array(&mut self, value: ValueRef<'_>) -> io::Result<()> {

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use dna_runtime::file::{Block, Format, OpenOptions};
 use dna_runtime::internal::did_you_mean;
@@ -51,6 +52,8 @@ pub struct Blend {
     pub(crate) is_on_disk: bool,
     /// In file order. An ID's position here is its *number*.
     pub(crate) ids: Vec<Id>,
+    /// The number of each key, or `None` if two IDs have it.
+    numbers: OnceLock<HashMap<String, Option<usize>>>,
 }
 
 #[derive(Clone, Debug)]
@@ -98,11 +101,17 @@ impl Blend {
 
     /// A file that lies at `path`, or will. It may have been edited.
     pub fn new(file: File, path: impl AsRef<Path>) -> Result<Self> {
+        // A new block belongs to no ID until it has been written.
+        let is_stale = file.format() == Format::Blend && file.is_edited();
+        Self::unwritten(if is_stale { File::from_vec(file.to_bytes()?)? } else { file }, path)
+    }
+
+    /// As [`Blend::new`], but each block keeps its index. This is enough for custom properties, if no ID was added.
+    #[doc(hidden)]
+    pub fn unwritten(mut file: File, path: impl AsRef<Path>) -> Result<Self> {
         if file.format() != Format::Blend {
             return Err(Error::new(ErrorKind::UnknownFormat, "this is not a .blend"));
         }
-        // A new block belongs to no ID until it has been written.
-        let mut file = if file.is_edited() { File::from_vec(file.to_bytes()?)? } else { file };
         crate::aliases::use_current_names(&mut file);
         let (mut ids, mut last_library) = (Vec::<Id>::new(), None);
         for block in file.blocks().filter(|block| block.code().len() == 2) {
@@ -128,7 +137,14 @@ impl Blend {
             options: OpenOptions::new().on_demand(true),
             is_on_disk: false,
             ids,
+            numbers: OnceLock::new(),
         })
+    }
+
+    /// Goes on from what [`Blend::set_properties`] returned, as [`Blend::unwritten`] would.
+    #[doc(hidden)]
+    pub fn keep_properties(&mut self, edited: &crate::Edited) {
+        (self.file, self.is_on_disk) = (edited.file.clone(), false);
     }
 
     /// Has its libraries opened with these options.
@@ -157,7 +173,7 @@ impl Blend {
     }
 
     pub(crate) fn block(&self, id: usize) -> Block<'_> {
-        self.file.block(self.ids[id].block).unwrap_or_else(|| unreachable!("its file never changes"))
+        self.file.block(self.ids[id].block).unwrap_or_else(|| unreachable!("its IDs never change"))
     }
 
     pub(crate) fn value(&self, id: usize) -> Result<ValueRef<'_>> {
@@ -202,22 +218,24 @@ impl Blend {
         format!("{}/{}{}", self.type_name(id), self.ids[id].name(), library.unwrap_or_default())
     }
 
-    pub(crate) fn find(&self, key: &str) -> Result<usize> {
-        pick(key, &self.ids()).map_err(within(self.path.display()))
+    pub(crate) fn number_of(&self, key: &str) -> Result<usize> {
+        let numbers = self.numbers.get_or_init(|| {
+            let mut numbers = HashMap::new();
+            for (id, key) in self.ids().into_iter().enumerate() {
+                numbers.entry(key).and_modify(|twice| *twice = None).or_insert(Some(id));
+            }
+            numbers
+        });
+        numbers.get(key).copied().flatten().map_or_else(|| pick(key, &self.ids()), Ok)
     }
 
-    /// As `find`, in a time that does not grow with the number of the file's IDs for each.
+    /// As `number_of`, with an error that names the file.
+    pub(crate) fn find(&self, key: &str) -> Result<usize> {
+        self.number_of(key).map_err(within(self.path.display()))
+    }
+
     pub(crate) fn find_all(&self, wanted: &[impl AsRef<str>]) -> Result<BTreeSet<usize>> {
-        let (keys, mut exact) = (self.ids(), HashMap::new());
-        keys.iter().enumerate().for_each(|(id, key)| {
-            _ = exact.entry(&**key).and_modify(|twice| *twice = None).or_insert(Some(id))
-        });
-        let find = |key: &str| exact.get(key).copied().flatten().map_or_else(|| pick(key, &keys), Ok);
-        wanted
-            .iter()
-            .map(|key| find(key.as_ref()))
-            .collect::<Result<_>>()
-            .map_err(within(self.path.display()))
+        wanted.iter().map(|key| self.find(key.as_ref())).collect()
     }
 
     /// As `find`, for an ID whose data is this file's own.

@@ -17,8 +17,35 @@ const MOST_NESTED: usize = 128;
 fn number(value: f64) -> Json {
     match value {
         _ if value.is_finite() => value.into(),
-        _ if value.is_nan() => "NaN".into(),
-        _ => if value > 0.0 { "Infinity" } else { "-Infinity" }.into(),
+        _ if value.is_nan() => json!({"float": "NaN"}),
+        _ => json!({"float": if value > 0.0 { "Infinity" } else { "-Infinity" }}),
+    }
+}
+
+/// What an object with only this key holds, if the object then stands for something else than a group.
+pub(crate) fn special<'a>(value: &'a Json, key: &str) -> Option<&'a Json> {
+    let inner = value.as_object().filter(|object| object.len() == 1)?.get(key)?;
+    let is_special = match key {
+        "group" => inner.is_object(),
+        "id" => inner.as_str()?.contains('/'),
+        "float" => matches!(inner.as_str()?, "NaN" | "Infinity" | "-Infinity"),
+        _ => inner.is_string(),
+    };
+    is_special.then_some(inner)
+}
+
+/// The members of a group.
+pub(crate) fn members_of(group: &Json) -> Option<&Map<String, Json>> {
+    special(group, "group").unwrap_or(group).as_object()
+}
+
+/// Without the `float` and `group` around values, which only a program needs.
+pub(crate) fn plain(value: &Json) -> Json {
+    match (special(value, "float"), members_of(value), value) {
+        (Some(word), ..) => word.clone(),
+        (_, Some(members), _) => members.iter().map(|(name, value)| (name.clone(), plain(value))).collect(),
+        (.., Json::Array(items)) => items.iter().map(plain).collect(),
+        _ => value.clone(),
     }
 }
 
@@ -75,11 +102,11 @@ impl Blend {
                 let entry = |child: ValueRef<'_>| {
                     Ok((child.name().unwrap_or_default().into(), self.read(child, depth + 1, seen)?))
                 };
-                elements(property, "data.group")?
-                    .into_iter()
-                    .map(entry)
-                    .collect::<Result<Map<_, _>>>()?
-                    .into()
+                let members = elements(property, "data.group")?.into_iter().map(entry);
+                let group = members.collect::<Result<Map<_, _>>>()?.into();
+                let is_special =
+                    ["id", "bytes", "float", "group"].iter().any(|key| special(&group, key).is_some());
+                if is_special { json!({"group": group}) } else { group }
             }
             (LIST, _) => {
                 let items = first(elements(property, "data.pointer")?)?.into_iter();

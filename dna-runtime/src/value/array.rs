@@ -7,7 +7,7 @@ use super::path::Step;
 use super::select::{Each, Observer, Selection};
 use super::{Kind, Type, ValueRef};
 use crate::error::{Result, error};
-use crate::sdna::{Primitive, Struct};
+use crate::sdna::{Member, Primitive, Struct};
 
 /// Numbers or structs in the file's byte order, as numpy and its like describe them.
 #[derive(Clone, Debug)]
@@ -75,6 +75,7 @@ impl<'a> Selection<'a, '_> {
     /// The selected values, with a dimension for each `[*]`. All must have one type and one shape.
     ///
     /// A struct with one member, or with just `x`, `y`, `z` and `w` or the first of those, counts as its numbers.
+    /// What a pointer without a declared kind leads to has a dimension even if it is one struct, unless that is a list's node.
     pub fn into_array(self) -> Result<Array<'a>> {
         self.placed().map(|placed| placed.0)
     }
@@ -86,7 +87,7 @@ impl<'a> Selection<'a, '_> {
                     .map(|array| (array, None))
             }
             Self::One(value) => Ok((
-                leaf(value.follow()?)?,
+                leaf(value)?,
                 value.block_index().filter(|_| !value.is_pointer()).zip(Some(value.offset)),
             )),
             Self::Each(each) => each.strided()?.map_or_else(|| gather(each).map(|array| (array, None)), Ok),
@@ -129,12 +130,24 @@ impl ValueRef<'_> {
     }
 }
 
-fn leaf(value: ValueRef<'_>) -> Result<Array<'_>> {
+/// Whether a pointer leads to one struct, where another file could have many.
+fn is_array_of_one(pointer: ValueRef<'_>, target: ValueRef<'_>) -> bool {
+    pointer.is_pointer()
+        && pointer.node.is_none()
+        && pointer.member.and_then(Member::pointer_kind).is_none()
+        && target.len.is_none()
+        && target.struct_type().is_some_and(|ty| !ty.is_list_node())
+}
+
+fn leaf(end: ValueRef<'_>) -> Result<Array<'_>> {
+    let value = end.follow()?;
+    let len = value.len.or(is_array_of_one(end, value).then_some(1));
+    let mut is_text = len.is_some();
     let mut array = Array {
         primitive: value.primitive(),
         is_bool: value.member.is_some_and(|member| member.is_bool()),
         record: value.struct_type(),
-        dimensions: value.len.iter().chain(value.inner).map(|&len| (len, 0)).collect(),
+        dimensions: len.iter().chain(value.inner).map(|&len| (len, 0)).collect(),
         bytes: value.try_bytes()?.into(),
     };
     match value.kind() {
@@ -156,7 +169,7 @@ fn leaf(value: ValueRef<'_>) -> Result<Array<'_>> {
             break;
         };
         let count = ty.members().len();
-        let is_axis = |(member, name): (crate::sdna::Member<'_>, &str)| {
+        let is_axis = |(member, name): (Member<'_>, &str)| {
             member.name() == name && member.stored_type_name() == first.stored_type_name()
         };
         if count > 1 && ty.members().zip(["x", "y", "z", "w"]).filter(|&pair| is_axis(pair)).count() != count
@@ -173,6 +186,10 @@ fn leaf(value: ValueRef<'_>) -> Result<Array<'_>> {
         );
         (array.primitive, array.is_bool, array.record) =
             (first.primitive(), first.is_bool(), first.embedded());
+        is_text = !first.dimensions().is_empty();
+    }
+    if array.primitive == Some(Primitive::Char) && !is_text {
+        array.primitive = Some(Primitive::U8);
     }
     Ok(array.packed())
 }

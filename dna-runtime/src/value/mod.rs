@@ -143,7 +143,12 @@ impl<'a> ValueRef<'a> {
 
     #[cfg(feature = "std")]
     pub(crate) fn records(source: &'a dyn Source, ty: StructId) -> Self {
-        Self { home: Some((source, 0)), ty: Type::Records(ty), ..Self::null(source.sdna()) }
+        Self {
+            home: Some((source, 0)),
+            ty: Type::Records(ty),
+            aliases: source.aliases(),
+            ..Self::null(source.sdna())
+        }
     }
 
     /// A whole block. `via` is a pointer to it, which gives a raw block its type.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use dna_runtime::sdna::{Member, Primitive, Struct};
 use dna_runtime::value::Array;
-use dna_runtime::{Endian, File, Result};
+use dna_runtime::{Endian, Error, File, Result};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use serde_json::{Map, Value, json};
@@ -23,7 +23,8 @@ pub struct Memory(Held);
 
 impl Memory {
     pub fn of(file: File, block: Option<usize>, path: &str) -> Result<Self> {
-        Held::try_new(file, |file| file.select_in(block, path)?.into_array()).map(Self)
+        let named = |error: Error| Error::new(error.kind(), format!("`{path}`: {error}"));
+        Held::try_new(file, |file| file.select_in(block, path)?.into_array().map_err(named)).map(Self)
     }
 }
 

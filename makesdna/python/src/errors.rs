@@ -3,6 +3,8 @@
 use dna_runtime::{Error, ErrorKind};
 use pyo3::prelude::*;
 
+const ENOENT: i32 = 2;
+
 /// One of the classes of `_errors.py`.
 pub fn exception(py: Python<'_>, class: &str, message: String) -> PyErr {
     let made = py.import("makesdna._errors").and_then(|module| module.getattr(class)?.call1((message,)));
@@ -11,7 +13,9 @@ pub fn exception(py: Python<'_>, class: &str, message: String) -> PyErr {
 
 pub fn raise(py: Python<'_>, error: Error) -> PyErr {
     let class = match error.kind() {
-        ErrorKind::NotFound => return pyo3::exceptions::PyFileNotFoundError::new_err(error.to_string()),
+        ErrorKind::NotFound => {
+            return pyo3::exceptions::PyFileNotFoundError::new_err((ENOENT, error.to_string()));
+        }
         ErrorKind::Io => return pyo3::exceptions::PyOSError::new_err(error.to_string()),
         ErrorKind::UnknownFormat | ErrorKind::Damaged => "FormatError",
         ErrorKind::Unsupported => "UnsupportedError",

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use dna_blend::{Edited, Editor};
+use dna_blend::{Blend, Edited, Editor};
 use dna_headers::vmd;
 use dna_runtime::file::{Format, OpenOptions};
 use dna_runtime::{Error, ErrorKind, File, Result, Value, ValueRef};
@@ -24,7 +24,14 @@ pub struct State {
     pub editor: Editor,
     /// A job can give every block another index.
     pub generation: u64,
+    /// The file for questions about properties, until another kind of edit.
+    pub owners: Option<Blend>,
+    /// Its paths were made relative to a folder that the caller named.
+    pub is_rebased: bool,
 }
+
+/// A file, its warnings, and its bytes if it is a motion.
+pub type Opened = (File, Vec<String>, Option<Vec<u8>>);
 
 /// Its lock is taken only while the GIL is released.
 #[pyclass(frozen, module = "makesdna._native")]
@@ -33,25 +40,26 @@ pub struct Handle {
     pub path: Option<PathBuf>,
     pub options: OpenOptions,
     warnings: Vec<String>,
+    motion: Option<Vec<u8>>,
 }
 
 pub fn options(max_size: Option<u64>) -> OpenOptions {
     max_size.into_iter().fold(OpenOptions::new().on_demand(true), OpenOptions::max_decompressed)
 }
 
-fn from_bytes(bytes: Vec<u8>, options: &OpenOptions) -> Result<(File, Vec<String>)> {
+fn from_bytes(bytes: Vec<u8>, options: &OpenOptions) -> Result<Opened> {
     if vmd::is_vmd(&bytes) {
         let view = vmd::View::parse(&bytes)?;
         let notable = view
             .warnings()
             .into_iter()
             .filter(|it| !matches!(it.kind(), vmd::WarningKind::Name | vmd::WarningKind::Duplicate));
-        return Ok((view.to_file()?, notable.map(|warning| warning.to_string()).collect()));
+        return Ok((view.to_file()?, notable.map(|warning| warning.to_string()).collect(), Some(bytes)));
     }
-    options.from_vec(bytes).map(|file| (file.clone(), file.warnings().to_vec()))
+    options.from_vec(bytes).map(|file| (file.clone(), file.warnings().to_vec(), None))
 }
 
-fn from_path(path: &Path, options: &OpenOptions) -> Result<(File, Vec<String>)> {
+fn from_path(path: &Path, options: &OpenOptions) -> Result<Opened> {
     let mut start = Vec::new();
     if path.is_file()
         && std::fs::File::open(path).and_then(|file| file.take(64).read_to_end(&mut start)).is_ok()
@@ -60,16 +68,22 @@ fn from_path(path: &Path, options: &OpenOptions) -> Result<(File, Vec<String>)> 
         let read = std::fs::read(path).map_err(Error::from).and_then(|bytes| from_bytes(bytes, options));
         return read.map_err(|error| Error::new(error.kind(), format!("{}: {error}", path.display())));
     }
-    options.open(path).map(|file| (file.clone(), file.warnings().to_vec()))
+    options.open(path).map(|file| (file.clone(), file.warnings().to_vec(), None))
 }
 
 impl Handle {
-    pub fn of((file, warnings): (File, Vec<String>), path: Option<PathBuf>, options: OpenOptions) -> Self {
+    pub fn of((file, warnings, motion): Opened, path: Option<PathBuf>, options: OpenOptions) -> Self {
         Self {
-            state: Mutex::new(Some(State { editor: Editor::new(file), generation: 0 })),
+            state: Mutex::new(Some(State {
+                editor: Editor::new(file),
+                generation: 0,
+                owners: None,
+                is_rebased: false,
+            })),
             path,
             options,
             warnings,
+            motion,
         }
     }
 
@@ -86,6 +100,23 @@ impl Handle {
             )),
             Some(state) => work(state),
         }
+    }
+
+    fn change<T: Send>(
+        &self,
+        py: Python<'_>,
+        generation: Option<u64>,
+        work: impl FnOnce(&mut Editor) -> Result<T> + Send,
+    ) -> PyResult<T> {
+        let change = |state: &mut State| {
+            if self.motion.is_some() {
+                let cause = "a motion cannot be edited by path: the `makesdna vmd` commands edit it";
+                return Err(Error::new(ErrorKind::Unsupported, cause));
+            }
+            state.owners = None;
+            work(&mut state.editor)
+        };
+        released(py, || self.with(generation, change))
     }
 
     /// Reads a snapshot, so that other threads need not wait.
@@ -202,15 +233,14 @@ impl Handle {
         other: &Bound<'_, PyAny>,
     ) -> PyResult<usize> {
         let value = from_python(&self.read(py, &Place::default(), Ok)?, value, other, 0)?;
-        let set = |state: &mut State| match place.1 {
-            Some(block) => state.editor.set_in(block, &place.2, value),
-            None => state.editor.set(&place.2, value),
-        };
-        released(py, || self.with(place.0, set))
+        self.change(py, place.0, |editor| match place.1 {
+            Some(block) => editor.set_in(block, &place.2, value),
+            None => editor.set(&place.2, value),
+        })
     }
 
     fn set_bytes(&self, py: Python<'_>, place: Place, data: PyBackedBytes) -> PyResult<()> {
-        released(py, || self.with(place.0, |state| state.editor.set_bytes(place.1, &place.2, &data)))
+        self.change(py, place.0, |editor| editor.set_bytes(place.1, &place.2, &data))
     }
 
     fn push(
@@ -221,23 +251,35 @@ impl Handle {
         other: &Bound<'_, PyAny>,
     ) -> PyResult<()> {
         let value: Value = from_python(&self.read(py, &Place::default(), Ok)?, value, other, 0)?;
-        released(py, || self.with(None, |state| state.editor.push(path, value)))
+        self.change(py, None, |editor| editor.push(path, value))
     }
 
     fn remove(&self, py: Python<'_>, path: &str) -> PyResult<()> {
-        released(py, || self.with(None, |state| state.editor.remove(path)))
+        self.change(py, None, |editor| editor.remove(path))
     }
 
     fn save(&self, py: Python<'_>, path: PathBuf, backup: bool) -> PyResult<Vec<String>> {
         released(py, || {
-            let edited = self.finished()?;
-            if backup && path.exists() { edited.save_with_backup(&path) } else { edited.file.save(&path) }
-                .map(|()| edited.notices)
+            let mut edited = self.finished()?;
+            if let Some(bytes) = &self.motion {
+                return vmd::Motion::parse(bytes)?.save(&path).map(|()| Vec::new());
+            }
+            if backup && path.exists() { edited.save_with_backup(&path) } else { edited.file.save(&path) }?;
+            let is_rebased = self.with(None, |state| Ok(state.is_rebased))?;
+            if let Some(own) = self.path.as_ref().filter(|_| !is_rebased)
+                && let Ok(blend) = Blend::unwritten(edited.file, own)
+            {
+                edited.notices.extend(blend.with_options(&self.options).losses_at(&path));
+            }
+            Ok(edited.notices)
         })
     }
 
     fn to_bytes(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
-        released(py, || self.finished()?.file.to_bytes())
+        released(py, || {
+            let file = self.finished()?.file;
+            self.motion.clone().map_or_else(|| file.to_bytes(), Ok)
+        })
     }
 
     fn ask(&self, py: Python<'_>, question: &str, id: &str) -> PyResult<String> {

@@ -1,7 +1,7 @@
 //! The jobs of `dna-blend`.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use dna_blend::{Blend, Edited, Editor, Finding, Remap};
 use dna_runtime::{Error, ErrorKind, Result};
@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use serde_json::{Value, json};
 
 use crate::errors::released;
-use crate::handle::{Handle, options};
+use crate::handle::{Handle, State, options};
 
 pub type Dependency = (OsString, String, &'static str, OsString, Vec<String>, bool);
 /// Changes and notices.
@@ -34,8 +34,7 @@ impl Handle {
                 "this job follows the file's paths: say where it lies, with `open(data, path=...)`",
             ));
         }
-        Ok(Blend::new(editor.finish()?.file, self.path.clone().unwrap_or("data".into()))?
-            .with_options(&self.options))
+        Ok(Blend::new(editor.finish()?.file, self.place())?.with_options(&self.options))
     }
 
     pub fn blend(&self, needs_place: bool) -> Result<Blend> {
@@ -46,18 +45,35 @@ impl Handle {
         self.with(None, |state| {
             let edited = job(&self.blend_of(state.editor.clone(), needs_place)?)?;
             (state.editor, state.generation) = (Editor::new(edited.file), state.generation + 1);
+            state.owners = None;
             Ok((edited.changes, edited.notices))
         })
     }
 
+    /// A loop over the properties of many IDs lists those once, and leaves each `Node` valid.
+    fn owners<'a>(&self, state: &'a mut State) -> Result<&'a mut Blend> {
+        let blend = match state.owners.take() {
+            Some(blend) => blend,
+            None => Blend::unwritten(state.editor.clone().finish()?.file, self.place())?,
+        };
+        Ok(state.owners.insert(blend))
+    }
+
+    fn place(&self) -> &Path {
+        self.path.as_deref().unwrap_or("data".as_ref())
+    }
+
     pub fn answer(&self, question: &str, id: &str) -> Result<Value> {
+        if let "properties" | "all properties" = question {
+            let all = question != "properties";
+            return self.with(None, |state| Ok(self.owners(state)?.exact_properties(id, all)?.into()));
+        }
         let blend = self.blend(matches!(question, "check" | "users" | "unused"))?;
         Ok(match question {
             "ids" => blend.ids().into(),
             "users" => blend.users(id)?.into(),
             "unused" => blend.unused()?.into(),
             "sizes" => blend.sizes().iter().map(|size| json!([size.id, size.ty, size.bytes])).collect(),
-            "properties" | "all properties" => blend.properties(id, question != "properties")?.into(),
             "check" => findings(blend.check()?),
             _ => return Err(unknown(question)),
         })
@@ -90,11 +106,22 @@ impl Handle {
                 let pairs: Vec<(String, Vec<Value>)> = serde_json::from_str(text)
                     .map_err(|cause| Error::new(ErrorKind::Value, cause.to_string()))?;
                 let changes: Vec<_> = pairs.into_iter().map(|(key, mut value)| (key, value.pop())).collect();
-                self.edit(false, |blend| blend.set_properties(id, &changes))
+                self.with(None, |state| {
+                    let owners = self.owners(state)?;
+                    let edited = owners.set_properties(id, &changes)?;
+                    owners.keep_properties(&edited);
+                    state.editor = Editor::new(edited.file);
+                    Ok((edited.changes, edited.notices))
+                })
             }
             ("purge", _) => self.edit(true, Blend::purge),
             ("remove", _) => self.edit(false, |blend| blend.remove(ids)),
-            ("append", Some(source)) => self.edit(true, |blend| blend.append(&source, ids)),
+            ("append", Some(source)) => self.edit(true, |blend| {
+                let mut edited = blend.append(&source, ids)?;
+                // Only this gives the new IDs their places, which `owners` counts on.
+                edited.file = Blend::new(edited.file, self.place())?.file().clone();
+                Ok(edited)
+            }),
             _ => Err(unknown(job)),
         }
     }
@@ -109,7 +136,14 @@ impl Handle {
             _ => Err(unknown(&how)),
         };
         let steps = steps.into_iter().map(step).collect::<Result<Vec<_>>>()?;
-        self.edit(true, |blend| blend.remap(&steps))
+        let report = self.edit(true, |blend| blend.remap(&steps))?;
+        let own = self.place().parent();
+        let is_rebased =
+            steps.iter().any(|step| matches!(step, Remap::Relative(folder) if Some(&**folder) != own));
+        self.with(None, |state| {
+            state.is_rebased |= is_rebased;
+            Ok(report)
+        })
     }
 
     /// With a project it packs, and without it extracts. Without `out` it writes nothing.
@@ -146,7 +180,7 @@ pub fn recover(
         let Edited { file, changes, notices, .. } =
             dna_blend::recover(&path, like.as_deref(), &options(max_size))?;
         Ok((
-            Handle::of((file, Vec::new()), Some(std::path::absolute(path)?), options(max_size)),
+            Handle::of((file, Vec::new(), None), Some(std::path::absolute(path)?), options(max_size)),
             (changes, notices),
         ))
     })

@@ -83,6 +83,7 @@ impl Write for Bounded {
 pub fn to_json(selection: Selection<'_, '_>) -> Result<String> {
     let mut text = Bounded(Vec::new());
     Printer::new(&mut text)
+        .float_words()
         .selection(selection)
         .map_err(|error| error.downcast().unwrap_or_else(Error::from))?;
     String::from_utf8(text.0).map_err(|error| Error::new(ErrorKind::Damaged, error.to_string()))

@@ -42,7 +42,9 @@ def test_what_is_read_agrees(studios, version, tmp_path):
     assert sorted({row.path for row in rows if not row.missing}) == answer["dependencies"]["files"]
     assert file.unused() == answer["unused"]
     assert file.users("Material/Wood") == answer["users"]["Material/Wood"]
-    assert file.properties("Object/Crate") == answer["properties"]["Object/Crate"]
+    expected = answer["properties"]["Object/Crate"]
+    expected["look_at"] = makesdna.Pointer(expected["look_at"]["id"])
+    assert file.properties("Object/Crate") == expected
 
 
 @pytest.mark.parametrize("version", POSITIONS)

@@ -140,7 +140,7 @@ def test_errors_and_results_can_be_pickled(shot):
         (makesdna.FormatError, "wrong magic", lambda: makesdna.open(b"hello, world")),
         (KeyError, "did you mean `Object`", lambda: file.get("Objcet")),
         (makesdna.RefusedError, "has that name", lambda: file.rename("Object/Flag", "Crate")),
-        (makesdna.UnsupportedError, "records", lambda: makesdna.open("dance.vmd").to_bytes()),
+        (makesdna.UnsupportedError, "vmd` commands", lambda: makesdna.open("dance.vmd").set("VmdBoneFrame[0].frame", 5)),
         (makesdna.HeaderError, "SLOTS", lambda: makesdna.dtype("particle.h", "Particle")),
         (makesdna.RefusedError, "where it lies", lambda: makesdna.open(shot.read_bytes()).dependencies()),
     ]:
@@ -151,6 +151,8 @@ def test_errors_and_results_can_be_pickled(shot):
     for result in [file.dependencies(), file.check(), file.sizes(), file.purge(), file.extract("contents")]:
         assert pickle.loads(pickle.dumps(result)) == result
     assert pickle.loads(pickle.dumps(file)).ids() == file.ids()
+    pickle.loads(pickle.dumps(makesdna.open("dance.vmd"))).save("again.vmd")
+    assert Path("again.vmd").read_bytes() == Path("dance.vmd").read_bytes()
     assert pickle.loads(pickle.dumps(makesdna.Motion("dance.csv"))).morph("あ", [5, 20]).tolist() == [0.5, 1]
 
 
@@ -167,7 +169,8 @@ def test_the_other_jobs_are_bound(shot):
     assert file.follow_rename(library, "Collection/SET_street", "SET_road").changes
     assert "appended Object/street_road" in file.append(library, "Object/street_road").changes
     assert file.remove_ids("Mesh/Flag").notices == ["Object/Flag goes with Mesh/Flag"]
-    file.remap({"//../../textures": "/maps"}, absolute=True)
+    assert file.save("out.blend") == [] and "relative paths" in file.save("../out.blend")[0]
+    file.remap({"//../..": "/film", "//../../textures": "/maps"}, absolute=True)
     assert file.Image["wood"].filepath == "/maps/wood.png" and file.Image["poster"].filepath == "/maps/poster.png"
     Path("cut.blend").write_bytes(shot.read_bytes()[:-1000])
     saved, report = makesdna.recover("cut.blend")
@@ -191,3 +194,5 @@ int size = sizeof a;
     a = np.frombuffer((ctypes.c_char * dtype.itemsize).in_dll(library, "a"), dtype)[0]
     assert (a["name"], a["at"]["y"].tolist(), a["next"], a["f"], a["last"]) == (b"four", [2, 4], 5, 6, True)
     assert makesdna.dtype(tmp_path / "a.h", "Point", target="i686-unknown-linux-gnu").itemsize == 12
+    (tmp_path / "b.h").write_text("struct B { int a;\n#if FLAG\nint b;\n#endif\n};")
+    assert [makesdna.dtype(tmp_path / "b.h", "B", defines={"FLAG": on}).itemsize for on in (False, True)] == [4, 8]

@@ -71,7 +71,7 @@ impl<'a> Walk<'a> {
         let ty = value.struct_type().filter(|_| value.kind() == Kind::Struct).map(Struct::stored_name);
         Ok(match (self.blend(side), self.id_of(value, side), ty) {
             (Some(blend), Some(id), _) => blend.key(id).into(),
-            (Some(blend), _, Some("IDProperty")) => blend.property_value(value)?,
+            (Some(blend), _, Some("IDProperty")) => crate::custom::plain(&blend.property_value(value)?),
             (Some(_), _, Some("TextLine")) => value.get("line")?.as_text()?.into(),
             (Some(_), _, Some(ty)) if has_pointers(value) => {
                 self.label(value, side)?.map_or(ty.into(), |label| format!("{ty} {label}")).into()

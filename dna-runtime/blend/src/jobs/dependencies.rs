@@ -1,12 +1,13 @@
 //! The files that a .blend needs.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use dna_runtime::Result;
 
 use crate::blend::Blend;
 use crate::linked::Loaded;
+use crate::locations::absolute;
 use crate::members::within;
 
 /// One file that a stored path stands for.
@@ -28,6 +29,23 @@ pub struct Dependency {
 }
 
 impl Blend {
+    /// What it would no longer find if it were saved at `out`, with its paths as they are.
+    pub fn losses_at(&self, out: impl AsRef<Path>) -> Vec<String> {
+        let out = out.as_ref();
+        let folder = |path: &Path| absolute(path).ok()?.parent()?.canonicalize().ok();
+        let is_moved = folder(out).zip(folder(&self.path)).is_some_and(|(new, old)| new != old);
+        let is_renamed = out.file_stem() != self.path.file_stem();
+        let rows = if is_moved || is_renamed { self.dependencies().unwrap_or_default() } else { Vec::new() };
+        let has = |start| rows.iter().any(|row| row.file == self.path && row.stored.starts_with(start));
+        let (out, own, from) = (out.display(), self.path.display(), self.folder().display());
+        let paths = format!(
+            "{out} has relative paths that were made for {from}; `blend remap --relative -o` moves a file with its paths"
+        );
+        let caches = format!("{out} will not find its disk caches, whose folder is named after {own}");
+        let losses = [(is_moved && has("//"), paths), (is_renamed && has("//blendcache_"), caches)];
+        losses.into_iter().filter_map(|(is_lost, notice)| is_lost.then_some(notice)).collect()
+    }
+
     /// Every file that Blender would read for this one, sorted by path. Of a library, only what is linked counts.
     ///
     /// A library that is there but cannot be read is an error, since the list would not be whole.

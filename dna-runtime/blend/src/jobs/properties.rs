@@ -5,6 +5,7 @@ use dna_runtime::{Endian, File, Result, Value, ValueRef};
 use serde_json::{Map, Value as Json};
 
 use crate::blend::Blend;
+use crate::custom::{members_of, plain, special};
 use crate::members::{behind, elements, has_bits, int, refused, target, text, within};
 use crate::rules::Edited;
 use crate::rules::properties::{ARRAY, BOOL, BYTES, DOUBLE, FLOAT, GROUP, ID, INT, LIST, STRING};
@@ -23,6 +24,12 @@ impl Blend {
     ///
     /// What Blender and Cycles keep among them for themselves is left out, unless `all`.
     pub fn properties(&self, id: &str, all: bool) -> Result<Map<String, Json>> {
+        Ok(self.exact_properties(id, all)?.iter().map(|(name, value)| (name.clone(), plain(value))).collect())
+    }
+
+    /// As [`Blend::properties`], so that [`Blend::set_properties`] gives each value its type again: a float that JSON
+    /// lacks is `{"float": "NaN"}`, and a group that looks like one of these forms is inside `{"group": ...}`.
+    pub fn exact_properties(&self, id: &str, all: bool) -> Result<Map<String, Json>> {
         let (number, mut found) = (self.find_local(id)?, Map::new());
         // From 4.0, Cycles has no settings on a camera, and what is left of them is a property like any other.
         let has_cycles =
@@ -36,8 +43,9 @@ impl Blend {
             .take(if all && self.file.version() >= 500 { 2 } else { 1 })
         {
             let group = behind(self.value(number)?, path)?.map(|group| self.property_value(group));
-            if let Some(Json::Object(group)) = group.transpose().map_err(within(id))? {
+            if let Some(group) = group.transpose().map_err(within(id))?.as_ref().and_then(members_of) {
                 group
+                    .clone()
                     .into_iter()
                     .filter(|entry| all || !is_hidden(&entry.0))
                     .for_each(|(name, value)| _ = found.entry(name).or_insert(value));
@@ -55,14 +63,16 @@ impl Blend {
         if self.file.schema().find_stored("IDPropertyData").and_then(|ty| ty.find_stored("val2")).is_none() {
             return Err(refused("the file is from a Blender that is too old for today's custom properties"));
         }
-        let mut writer = Writer { blend: self, file: self.file.clone(), keys: None };
+        let mut writer = Writer { blend: self, file: self.file.clone() };
         let mut said = Vec::new();
         for (key, value) in changes {
             let place = format!("{}: the property {key:?}", self.key(number));
             self.check_override(number, key)
                 .and_then(|()| writer.change(number, key, value.as_ref()))
                 .map_err(within(place))?;
-            said.push(value.as_ref().map_or(format!("removed {key}"), |value| format!("{key} = {value}")));
+            said.push(
+                value.as_ref().map_or(format!("removed {key}"), |value| format!("{key} = {}", plain(value))),
+            );
         }
         Ok(Edited { changes: said, ..Edited::of(writer.file) })
     }
@@ -81,7 +91,6 @@ impl Blend {
 struct Writer<'a> {
     blend: &'a Blend,
     file: File,
-    keys: Option<Vec<String>>,
 }
 
 impl Writer<'_> {
@@ -170,6 +179,7 @@ impl Writer<'_> {
         let scalar = |value: &Json| match value {
             Json::Bool(_) => Some(if self.file.version() >= 305 { BOOL } else { INT }),
             Json::Number(number) => real(Some(if number.is_f64() { DOUBLE } else { INT })),
+            _ if special(value, "float").is_some() => real(Some(DOUBLE)),
             _ => float_of(value).and(real(None)),
         };
         Ok(match (scalar(value), value) {
@@ -211,7 +221,7 @@ impl Writer<'_> {
                 (vec![("val", half(bits)), ("val2", half(bits >> 32))], 0)
             }
             (STRING, BYTES) => {
-                let mut bytes = from_hex(special(value, "bytes").unwrap_or_default())?;
+                let mut bytes = from_hex(special(value, "bytes").and_then(Json::as_str).unwrap_or_default())?;
                 let len = bytes.len();
                 // Even an empty one needs a block.
                 bytes.resize(len.max(1), 0);
@@ -221,7 +231,7 @@ impl Writer<'_> {
                 let text = value.as_str().unwrap_or_default();
                 (vec![("pointer", block("char", text.into()))], text.len() + 1)
             }
-            (ID, _) => (vec![("pointer", self.pointer(special(value, "id"))?)], 0),
+            (ID, _) => (vec![("pointer", self.pointer(special(value, "id").and_then(Json::as_str))?)], 0),
             (ARRAY | LIST, _) if items.is_empty() => (Vec::new(), 0),
             (ARRAY, INT | BOOL) => {
                 let numbers = items.iter().map(whole).collect::<Result<Vec<_>>>()?;
@@ -244,7 +254,7 @@ impl Writer<'_> {
                 vec![("pointer", block("IDProperty", vec![Value::members([]); items.len()].into()))],
                 items.len(),
             ),
-            _ => (Vec::new(), value.as_object().map_or(0, Map::len)),
+            _ => (Vec::new(), members_of(value).map_or(0, Map::len)),
         };
         let members = [
             ("type", ty),
@@ -260,32 +270,25 @@ impl Writer<'_> {
                 .enumerate()
                 .try_for_each(|(index, item)| self.fill((list, index), self.type_of(item, None)?, item))?;
         }
-        value
-            .as_object()
+        members_of(value)
             .filter(|_| ty == GROUP)
             .into_iter()
             .flatten()
             .try_for_each(|(name, child)| self.add(place, name, child))
     }
 
-    fn pointer(&mut self, key: Option<&str>) -> Result<Value> {
+    fn pointer(&self, key: Option<&str>) -> Result<Value> {
         if self.file.version() < 279 {
             return Err(refused("a property can point to an ID only from Blender 2.79 on"));
         }
         let Some(key) = key else { return Ok(Value::Null) };
-        let id = crate::blend::pick(key, self.keys.get_or_insert_with(|| self.blend.ids()))?;
+        let id = self.blend.number_of(key)?;
         Ok(self.blend.value(id)?.block_pointer().map_or(Value::Null, Value::from))
     }
 }
 
-/// The text of an object that has only this key.
-fn special<'a>(value: &'a Json, key: &str) -> Option<&'a str> {
-    let text = value.as_object().filter(|object| object.len() == 1)?.get(key)?.as_str()?;
-    (key != "id" || text.contains('/')).then_some(text)
-}
-
 fn float_of(value: &Json) -> Option<f64> {
-    match value {
+    match special(value, "float").unwrap_or(value) {
         Json::String(word) if matches!(&**word, "NaN" | "Infinity" | "-Infinity") => word.parse().ok(),
         _ => value.as_f64().or(value.as_bool().map(|flag| u8::from(flag).into())),
     }

@@ -184,13 +184,18 @@ impl Blend {
             for external in self.externals(id)?.iter().filter(|external| external.is_stored()) {
                 let (key, mut paths) = (self.key(id), external.paths.clone());
                 for path in &mut paths {
-                    let mut has_moved = false;
+                    let (mut has_moved, stored) = (false, path.clone());
                     for remapper in &mut remappers {
                         let is_prefix = matches!(remapper.step, Remap::Prefix(..) | Remap::Moved(..));
                         let mut notice = |notice| edited.notices.push(format!("{key}: {notice}"));
-                        if !(is_prefix && has_moved)
-                            && let Some(new) = remapper.apply(external, path, &mut notice)?
-                        {
+                        if is_prefix && has_moved {
+                            if let Some(other) = remapper.apply(external, &stored, &mut notice)? {
+                                let other = String::from_utf8_lossy(&other);
+                                notice(format!(
+                                    "an earlier prefix matches too, so it does not become {other}"
+                                ));
+                            }
+                        } else if let Some(new) = remapper.apply(external, path, &mut notice)? {
                             (*path, has_moved) = (new, has_moved || is_prefix);
                         }
                     }

@@ -106,7 +106,11 @@ if bpy.app.version >= (5, 0):
 
 start("drivers.blend")
 simple = {}
-for expression in ["sin(frame) * (1 + 2)", "max(1, frame, 3)", "clamp(frame)", "log(frame, 2)", "1 if not (frame) else 2e-3", "sin (frame)", "sin(1, 2)", "min()", "round(frame, 2)", "(1, 2)", "sin", "frame ** 2", "frame // 2", "clamp(1, 2)", "len(frame)", "(frame"]:
+for expression in [
+    "sin(frame) * (1 + 2)", "max(1, frame, 3)", "clamp(frame)", "log(frame, 2)", "1 if not (frame) else 2e-3",
+    "sin (frame)", "sin(1, 2)", "min()", "round(frame, 2)", "(1, 2)", "sin", "frame ** 2", "frame // 2", "clamp(1, 2)",
+    "len(frame)", "(frame",
+]:
     curve = cube(expression).driver_add("location", 0)
     curve.mute = True
     driver = curve.driver

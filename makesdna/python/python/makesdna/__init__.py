@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
     from ._motion import Motion
     from ._native import _Path
-    from ._records import Bundle, Change, Dependency, Finding, Report, Size
+    from ._records import Bundle, Change, Dependency, Finding, Pointer, Report, Size
 
 __version__: str = _native.VERSION
 __all__ = [
@@ -44,6 +44,7 @@ __all__ = [
     "Motion",
     "Node",
     "PathError",
+    "Pointer",
     "RefusedError",
     "Report",
     "Size",
@@ -139,7 +140,8 @@ def dtype(
 
     os.stat(header)
     folders = [include_dirs] if isinstance(include_dirs, (str, os.PathLike)) else list(include_dirs)
-    macros = [name if value is None else f"{name}={value}" for name, value in (defines or {}).items()]
+    values = {name: int(value) if isinstance(value, bool) else value for name, value in (defines or {}).items()}
+    macros = [name if value is None else f"{name}={value}" for name, value in values.items()]
     layout, notices = _native.header_layout(header, struct, folders, macros, system_includes, target)
     _warn(notices)
     return dtype_of(layout)

@@ -1,6 +1,7 @@
 """Bulk data as numpy arrays. This is imported only when one is wanted, since numpy is slow to load."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -24,10 +25,33 @@ def dtype_of(layout: str) -> np.dtype[Any]:
     return made[struct]
 
 
+def _texts(array: NDArray[Any]) -> Iterator[NDArray[Any]]:
+    """Each part of it that holds texts, with their bytes as a last dimension."""
+    if array.dtype.kind == "S":
+        yield array[..., None].view("u1")
+    for name in array.dtype.names or ():
+        yield from _texts(array[name])
+
+
+def _ended(text: NDArray[Any]) -> NDArray[Any]:
+    """Without what older and longer texts have left after the first NUL, which numpy would take for part of each."""
+    ended: NDArray[Any] = text * np.logical_and.accumulate(text != 0, axis=-1)
+    return ended
+
+
+def _typed(memory: Memory, raw: NDArray[Any]) -> NDArray[Any]:
+    return raw if memory.layout is None else raw.view(dtype_of(memory.layout))
+
+
 def view(memory: Memory) -> NDArray[Any]:
     """An array that keeps `memory` alive, and cannot be written to."""
-    array = np.asarray(memory)
-    return array if memory.layout is None else array.view(dtype_of(memory.layout))
+    array = _typed(memory, np.asarray(memory))
+    if any((_ended(text) != text).any() for text in _texts(array)):
+        array = _typed(memory, np.array(memory, order="C"))
+        for text in _texts(array):
+            text[...] = _ended(text)
+        array.flags.writeable = False
+    return array
 
 
 def _fits(new: NDArray[Any], given: NDArray[Any]) -> bool:
@@ -41,7 +65,7 @@ def _fits(new: NDArray[Any], given: NDArray[Any]) -> bool:
 def packed(memory: Memory, values: ArrayLike) -> bytes:
     """`values` in the type and the shape of `memory`."""
     raw, given = np.array(memory, order="C"), np.asarray(values)
-    new = raw if memory.layout is None else raw.view(dtype_of(memory.layout))
+    new = _typed(memory, raw)
     if new.dtype.names != given.dtype.names or (new.dtype.kind in "SV") != (given.dtype.kind in "SVUO"):
         raise RefusedError(f"an array of {given.dtype} cannot be stored as {new.dtype}")
     if new.dtype.kind == "S":
@@ -53,4 +77,7 @@ def packed(memory: Memory, values: ArrayLike) -> bytes:
         raise RefusedError(f"an array of shape {given.shape} cannot be stored in one of {new.shape}: {cause}") from None
     if given.dtype != new.dtype and not _fits(new, given):
         raise RefusedError(f"a value does not fit in {new.dtype}")
+    # An array of `char` may hold numbers, so a text that is unchanged keeps all of its bytes.
+    for text, old in zip(_texts(new), _texts(_typed(memory, np.asarray(memory))), strict=True):
+        np.copyto(text, old, where=(text == _ended(old)).all(axis=-1, keepdims=True))
     return raw.tobytes()

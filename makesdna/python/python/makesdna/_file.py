@@ -7,6 +7,7 @@ import os
 from ._errors import PathError, RefusedError
 from ._native import Handle
 from ._node import Node, seen
+from ._values import built_in, from_property, to_property
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,19 +32,6 @@ def records() -> Any:
     from . import _records
 
     return _records
-
-
-def _plain(value: Any) -> Any:
-    """A custom property's value as the command line takes it."""
-    if isinstance(value, (bytes, bytearray)):
-        return {"bytes": value.hex()}
-    if isinstance(value, float) and value - value != 0:
-        return "Infinity" if value > 0 else "-Infinity" if value < 0 else "NaN"
-    if hasattr(value, "tolist"):
-        return _plain(value.tolist())
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    return [_plain(item) for item in value] if isinstance(value, (list, tuple)) else value
 
 
 def _reopen(path: str | None, data: bytes) -> File:
@@ -144,7 +132,7 @@ class File:
 
     def _other(self, value: Any) -> tuple[bool, Any]:
         if not isinstance(value, Node):
-            return False, value.tolist() if hasattr(value, "tolist") else value
+            return False, built_in(value)
         block, offset, _ = self._handle.locate(self._place(value))
         if block is None or offset:
             raise RefusedError(f"{value!r} is not a block of its own, so no pointer can point to it")
@@ -222,7 +210,8 @@ class File:
 
     def properties(self, id: str, *, all: bool = False) -> dict[str, Any]:
         """The custom properties of an ID. With `all`, also the settings of Cycles and add-ons."""
-        return dict(loads(self._handle.ask("all properties" if all else "properties", id)))
+        found = loads(self._handle.ask("all properties" if all else "properties", id))
+        return {key: from_property(value) for key, value in found.items()}
 
     def thumbnail(self) -> bytes | None:
         """The picture that file browsers show, as a PNG."""
@@ -257,10 +246,10 @@ class File:
     def set_properties(
         self, id: str, values: Mapping[str, object] | None = None, *, remove: Iterable[str] = ()
     ) -> Report:
-        """Set or add custom properties, and then remove others. {"id": "Object/Cube"} points to an ID."""
+        """Set or add custom properties, and then remove others. A dict is a group, and a `Pointer` names an ID."""
         import json
 
-        changes = [(key, [_plain(value)]) for key, value in (values or {}).items()]
+        changes = [(key, [to_property(value)]) for key, value in (values or {}).items()]
         changes += [(key, []) for key in ([remove] if isinstance(remove, str) else remove)]
         return self._job("properties", [id], json.dumps(changes))
 
@@ -285,11 +274,15 @@ class File:
         relative: bool | _Path = False,
         absolute: bool = False,
     ) -> Report:
-        """Change paths, as `makesdna blend remap` does. `relative` can be the folder that the file is to lie in."""
+        """Change paths, as `makesdna blend remap` does. Of several prefixes the longest counts.
+
+        `relative` can be the folder that the file is to lie in.
+        """
         if relative and absolute:
             raise RefusedError("paths cannot be both relative and absolute")
         how = "moved" if resolved else "prefix"
         steps = [(how, os.fspath(old), os.fspath(new)) for old, new in (prefixes or {}).items()]
+        steps.sort(key=lambda step: -len(step[1]))
         if find is not None:
             steps.append(("find", os.fspath(find), ""))
         if relative:

@@ -14,6 +14,8 @@ class Motion:
 
     There are 30 frames a second. Each method takes one frame, which may have a fraction, or an array of them, and gives
     a numpy array of that shape. Outside a track's keys, the nearest holds.
+
+    `bones` and `morphs` are the names that have keys, and `last_frame` is that of the last key.
     """
 
     def __init__(self, source: str | os.PathLike[str] | bytes, encoding: str = "cp932") -> None:
@@ -23,7 +25,6 @@ class Motion:
             self._motion = _native.Motion(source, None, encoding)
         facts = self._motion.facts()
         self.bones: list[str] = facts[0]
-        """The names of the bones that have keys."""
         self.morphs: list[str] = facts[1]
         self.last_frame: int | None = facts[2]
         self.encoding: str = facts[3]

@@ -139,10 +139,10 @@ class Node:
         raise TypeError("a Node is a place in an open file: pickle `file.get(node)` or `file.array(node)`")
 
     def __repr__(self) -> str:
-        kind, what, name, _ = self.__sight
+        kind, what, *_ = self.__sight
         try:
             if kind == "struct":
-                members = self.__file._handle.names(self.__place)
+                members, name = self.__file._handle.names(self.__place), self.__file._handle.look(self.__place)[2]
                 shown = members[:_SHOWN] + [f"{len(members) - _SHOWN} more"] * (len(members) > _SHOWN)
                 return f"<{what}{'' if name is None else f' {name!r}'}: {', '.join(shown)}>"
             if kind == "bytes":

@@ -41,6 +41,13 @@ class Change:
 
 
 @dataclass(frozen=True)
+class Pointer:
+    """The value of a custom property that points to an ID, such as "Object/Camera"."""
+
+    id: str
+
+
+@dataclass(frozen=True)
 class Size:
     """The bytes that an ID takes with its data, before compression."""
 

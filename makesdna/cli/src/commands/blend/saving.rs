@@ -72,29 +72,7 @@ impl Destination {
         out: &mut dyn Write,
     ) -> Outcome {
         self.save(path, edited, out)?;
-        let moved =
-            self.out.as_deref().filter(|out| !is_same_file(folder_of(out), folder_of(path)).unwrap_or(true));
-        let is_relative =
-            |row: &dna_blend::Dependency| row.stored.starts_with("//") && row.file == blend.path();
-        if let Some(moved) =
-            moved.filter(|_| blend.dependencies().is_ok_and(|all| all.iter().any(is_relative)))
-        {
-            let (moved, from) = (moved.display(), folder_of(path).display());
-            print_warning(format!(
-                "{moved} has relative paths that were made for {from}; `blend remap --relative -o` moves a file with its paths"
-            ));
-        }
-        let has_cache =
-            |row: &dna_blend::Dependency| is_relative(row) && row.stored.starts_with("//blendcache_");
-        if let Some(renamed) = self.out.as_deref().filter(|out| out.file_stem() != path.file_stem())
-            && blend.dependencies().is_ok_and(|all| all.iter().any(has_cache))
-        {
-            print_warning(format!(
-                "{} will not find its disk caches, whose folder is named after {}",
-                renamed.display(),
-                path.display()
-            ));
-        }
+        self.out.iter().flat_map(|out| blend.losses_at(out)).for_each(print_warning);
         Ok(())
     }
 }
