@@ -15,7 +15,7 @@ use kinds::When;
 pub(crate) use kinds::{KINDS, Kind, Need, Shape};
 
 const STRIP_NAMES: &str = "strip.stripdata";
-const STRIP_HAS_VIEWS: i128 = 1 << 30;
+const STRIP_HAS_VIEWS: i128 = 1 << 29;
 const SCENE_HAS_VIEWS: i128 = 1 << 21;
 
 static BY_OWNER: LazyLock<HashMap<&str, Vec<&Kind>>> = LazyLock::new(|| {
