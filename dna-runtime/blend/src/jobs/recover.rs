@@ -75,7 +75,9 @@ impl Blend {
         })?;
         let structs =
             || self.blocks_of(id).filter(|block| block.struct_type().is_some_and(|ty| ty.has_pointers()));
-        if structs().skip(1).filter(|part| !reached.contains(&part.address())).count() < HOLE.0 {
+        // Blender writes a second copy of these settings for each asset shelf, and points to none.
+        let parts = structs().skip(1).filter(|part| part.type_name() != "AssetShelfSettings");
+        if parts.filter(|part| !reached.contains(&part.address())).count() < HOLE.0 {
             return Ok(false);
         }
         let has_zeros = |bytes: &[u8]| bytes.split(|&byte| byte != 0).any(|zeros| zeros.len() >= HOLE.1);

@@ -57,6 +57,7 @@ save("packed.blend")
 
 start("override.blend")
 cube("Own").data = link("meshes", "Face").override_create()
+cube("Last")  # Damage after a mesh takes that mesh with it.
 save("override.blend")
 
 if hasattr(data, "pack_linked_ids_hierarchy"):

@@ -42,6 +42,8 @@ fn paths(studio: &Studio) {
 fn edits(studio: &Studio) {
     let refused = studio.run("blend|rm|c/override.blend|Key/Key|--dry-run");
     assert!(refused.0 == 2 && refused.2.contains("is an override"), "{refused:?}");
+    let sound = studio.run("blend|recover|c/override.blend|-o|c/saved.blend");
+    assert!(sound.0 == 0 && !sound.2.contains("lost"), "{sound:?}");
     let mut bytes = fs::read(studio.path("c/override.blend")).unwrap();
     let key = bytes.windows(6).position(|window| window == b"KEKey\0").unwrap();
     bytes[key - 72..key].fill(0xff);
