@@ -70,6 +70,8 @@ fn check_jobs(path: &Path, expected: &Value) -> Check {
     let damage =
         findings.iter().find(|finding| finding.kind.starts_with("broken") || finding.kind == "damaged");
     ensure(damage.is_none(), || format!("`check` finds {damage:?}"))?;
+    let lost = dna_blend::recover(path, None, &Default::default())?.notices;
+    ensure(lost.is_empty(), || format!("`recover` says {lost:?}"))?;
     let counted: u64 = blend.sizes().iter().map(|size| size.bytes).sum();
     ensure(file.decompressed().len() as u64 - counted <= 32, || format!("`du` counts {counted} bytes"))?;
 

@@ -62,7 +62,7 @@ fn edits(studio: &Studio) {
     studio.ask(&[
         ("c/saved.blend", "bpy.context.view_layer.update()"),
         ("c/both.blend", "assert 'Box' in data.scenes['Scene'].rigidbody_world.collection.objects"),
-        ("c/packed.blend", "assert not data.objects['Face'].is_missing"),
+        ("c/packed.blend", "assert data.objects['Face'].type == 'MESH'"),
     ]);
 }
 
