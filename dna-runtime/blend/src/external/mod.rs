@@ -200,7 +200,9 @@ impl External {
     pub fn write(&self, file: &mut File, block: usize, paths: &[Vec<u8>]) -> Result<()> {
         let mut set = |path: &str, new: &[u8]| {
             let owner = file.block(block).ok_or_else(|| refused("its block is gone"))?.value()?;
-            let value = (text(owner, path)? != new).then(|| text_value(owner.get(path)?, new)).transpose()?;
+            // Behind a pointer a text has any length, though the path must give its block a type.
+            let member = owner.get(path.trim_end_matches(".char"))?;
+            let value = (text(owner, path)? != new).then(|| text_value(member, new)).transpose()?;
             value.map_or(Ok(0), |value| file.set_in(block, path, value)).map(drop)
         };
         let Shape::Names(_) = self.kind.shape else {
