@@ -52,8 +52,14 @@ pub struct Blend {
     pub(crate) is_on_disk: bool,
     /// In file order. An ID's position here is its *number*.
     pub(crate) ids: Vec<Id>,
-    /// The number of each key, or `None` if two IDs have it.
-    numbers: OnceLock<HashMap<String, Option<usize>>>,
+    keys: OnceLock<Keys>,
+}
+
+#[derive(Clone, Debug)]
+struct Keys {
+    all: Vec<String>,
+    /// The number of each, or `None` if two IDs have it.
+    numbers: HashMap<String, Option<usize>>,
 }
 
 #[derive(Clone, Debug)]
@@ -137,7 +143,7 @@ impl Blend {
             options: OpenOptions::new().on_demand(true),
             is_on_disk: false,
             ids,
-            numbers: OnceLock::new(),
+            keys: OnceLock::new(),
         })
     }
 
@@ -219,14 +225,14 @@ impl Blend {
     }
 
     pub(crate) fn number_of(&self, key: &str) -> Result<usize> {
-        let numbers = self.numbers.get_or_init(|| {
-            let mut numbers = HashMap::new();
-            for (id, key) in self.ids().into_iter().enumerate() {
-                numbers.entry(key).and_modify(|twice| *twice = None).or_insert(Some(id));
+        let keys = self.keys.get_or_init(|| {
+            let (all, mut numbers) = (self.ids(), HashMap::new());
+            for (id, key) in all.iter().enumerate() {
+                numbers.entry(key.clone()).and_modify(|twice| *twice = None).or_insert(Some(id));
             }
-            numbers
+            Keys { all, numbers }
         });
-        numbers.get(key).copied().flatten().map_or_else(|| pick(key, &self.ids()), Ok)
+        keys.numbers.get(key).copied().flatten().map_or_else(|| pick(key, &keys.all), Ok)
     }
 
     /// As `number_of`, with an error that names the file.

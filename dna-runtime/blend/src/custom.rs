@@ -22,13 +22,18 @@ fn number(value: f64) -> Json {
     }
 }
 
+/// The float that a text stands for, if JSON has no number for it.
+pub(crate) fn float_word(value: &Json) -> Option<f64> {
+    value.as_str().filter(|word| matches!(*word, "NaN" | "Infinity" | "-Infinity"))?.parse().ok()
+}
+
 /// What an object with only this key holds, if the object then stands for something else than a group.
 pub(crate) fn special<'a>(value: &'a Json, key: &str) -> Option<&'a Json> {
     let inner = value.as_object().filter(|object| object.len() == 1)?.get(key)?;
     let is_special = match key {
         "group" => inner.is_object(),
         "id" => inner.as_str()?.contains('/'),
-        "float" => matches!(inner.as_str()?, "NaN" | "Infinity" | "-Infinity"),
+        "float" => float_word(inner).is_some(),
         _ => inner.is_string(),
     };
     is_special.then_some(inner)

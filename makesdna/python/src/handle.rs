@@ -266,7 +266,7 @@ impl Handle {
             }
             if backup && path.exists() { edited.save_with_backup(&path) } else { edited.file.save(&path) }?;
             let is_rebased = self.with(None, |state| Ok(state.is_rebased))?;
-            if let Some(own) = self.path.as_ref().filter(|_| !is_rebased)
+            if let Some(own) = self.path.as_ref().filter(|own| !is_rebased && **own != path)
                 && let Ok(blend) = Blend::unwritten(edited.file, own)
             {
                 edited.notices.extend(blend.with_options(&self.options).losses_at(&path));

@@ -32,8 +32,9 @@ impl Blend {
     /// What it would no longer find if it were saved at `out`, with its paths as they are.
     pub fn losses_at(&self, out: impl AsRef<Path>) -> Vec<String> {
         let out = out.as_ref();
-        let folder = |path: &Path| absolute(path).ok()?.parent()?.canonicalize().ok();
-        let is_moved = folder(out).zip(folder(&self.path)).is_some_and(|(new, old)| new != old);
+        let is_moved = absolute(out).is_ok_and(|out| {
+            !out.parent().is_none_or(|folder| same_file::is_same_file(folder, self.folder()).unwrap_or(true))
+        });
         let is_renamed = out.file_stem() != self.path.file_stem();
         let rows = if is_moved || is_renamed { self.dependencies().unwrap_or_default() } else { Vec::new() };
         let has = |start| rows.iter().any(|row| row.file == self.path && row.stored.starts_with(start));

@@ -5,7 +5,7 @@ use dna_runtime::{Endian, File, Result, Value, ValueRef};
 use serde_json::{Map, Value as Json};
 
 use crate::blend::Blend;
-use crate::custom::{members_of, plain, special};
+use crate::custom::{float_word, members_of, plain, special};
 use crate::members::{behind, elements, has_bits, int, refused, target, text, within};
 use crate::rules::Edited;
 use crate::rules::properties::{ARRAY, BOOL, BYTES, DOUBLE, FLOAT, GROUP, ID, INT, LIST, STRING};
@@ -288,10 +288,9 @@ impl Writer<'_> {
 }
 
 fn float_of(value: &Json) -> Option<f64> {
-    match special(value, "float").unwrap_or(value) {
-        Json::String(word) if matches!(&**word, "NaN" | "Infinity" | "-Infinity") => word.parse().ok(),
-        _ => value.as_f64().or(value.as_bool().map(|flag| u8::from(flag).into())),
-    }
+    float_word(special(value, "float").unwrap_or(value))
+        .or(value.as_f64())
+        .or(value.as_bool().map(|flag| u8::from(flag).into()))
 }
 
 fn whole(value: &Json) -> Result<Value> {

@@ -140,13 +140,14 @@ class File:
 
     def _set(self, place: _Place, value: Any) -> None:
         if getattr(value, "__array_interface__", None) and value.shape:
-            from ._arrays import packed, view
+            from ._arrays import packed
 
             try:
                 memory = self._handle.array(place)
             except RefusedError:
                 memory = None
-            if memory and view(memory).shape == value.shape and (value.dtype.names or not memory.layout):
+            shape = memory and memory.__array_interface__["shape"]
+            if memory and shape == value.shape and (value.dtype.names or not memory.layout):
                 return self._handle.set_bytes(place, packed(memory, value))
         self._handle.set(place, value, self._other)
 
