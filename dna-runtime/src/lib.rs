@@ -80,6 +80,8 @@ pub mod internal {
     pub use crate::member::parts::{argument_of, convert, read_arm, read_bits, write_arm, write_bits};
     pub use crate::member::{ElementKind, debug_enum};
     pub use crate::nearest::{did_you_mean, nearest};
+    #[cfg(feature = "std")]
+    pub use crate::raw::with_capacity;
     pub use crate::reconstruct::compare::{Difference, compare};
     pub use crate::sdna::build::SdnaBuilder;
     pub use crate::sdna::forms::{Form, Forms, Owns, StructForm, Variant};

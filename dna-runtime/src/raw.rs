@@ -59,7 +59,7 @@ macro_rules! __pod {
 }
 
 #[cfg(feature = "std")]
-pub(crate) use buffers::*;
+pub use buffers::*;
 
 /// Large buffers. Their sizes come from files, so running out of memory is an error, not an abort.
 #[cfg(feature = "std")]
@@ -72,6 +72,7 @@ mod buffers {
         error!(Limit, "there is not enough memory for {bytes} bytes")
     }
 
+    /// An empty list with room for `len` items, in huge pages where the system gives them.
     pub fn with_capacity<T>(len: usize) -> Result<Vec<T>> {
         let mut values = Vec::new();
         values.try_reserve_exact(len).map_err(|_| out_of_memory(len.saturating_mul(size_of::<T>())))?;

@@ -2,7 +2,7 @@
 
 use std::array;
 
-use bytemuck::{cast, cast_mut, cast_slice};
+use bytemuck::{cast, cast_slice};
 
 use crate::dna::{VmdBoneFrame, VmdCameraFrame, VmdCameraFrameV1};
 
@@ -74,10 +74,10 @@ impl Default for Curve {
 
 /// One axis of a curve, scaled to run from 0 to 1.
 #[derive(Clone, Copy)]
-struct Cubic(f64, f64);
+pub(super) struct Cubic(f64, f64);
 
 impl Cubic {
-    fn new(first: u8, second: u8) -> Self {
+    pub fn new(first: u8, second: u8) -> Self {
         let scale = |value: u8| f64::from(value.min(Curve::END)) / f64::from(Curve::END);
         Self(scale(first), scale(second))
     }
@@ -94,16 +94,18 @@ impl Cubic {
         self.blossom(s, s, s)
     }
 
-    /// Bisects, because the slope can be zero, where Newton's method fails.
-    fn solve(self, value: f64) -> f64 {
-        let (mut s, mut step) = (0.5, 0.25);
-        for _ in 0..32 {
-            let found = self.at(s);
-            if found == value {
+    /// Newton's method, which bisects where the slope is too small for it.
+    pub fn solve(self, value: f64) -> f64 {
+        let (a, b, c) = (1.0 + 3.0 * (self.0 - self.1), 3.0 * self.1 - 6.0 * self.0, 3.0 * self.0);
+        let (mut low, mut high, mut s) = (0.0, 1.0, value);
+        for _ in 0..64 {
+            let excess = ((a * s + b) * s + c) * s - value;
+            let step = excess / ((3.0 * a * s + 2.0 * b) * s + c);
+            if excess == 0.0 || step.abs() < 1e-12 {
                 break;
             }
-            s += if found < value { step } else { -step };
-            step /= 2.0;
+            (low, high) = if excess < 0.0 { (s, high) } else { (low, s) };
+            s = if low < s - step && s - step < high { s - step } else { low.midpoint(high) };
         }
         s
     }
@@ -200,9 +202,9 @@ impl VmdBoneFrame {
         let (physics, curves) = (self.physics(), curves.to_array());
         let list: [[u8; 4]; 4] =
             array::from_fn(|coordinate| curves.map(|curve| curve.coordinates()[coordinate]));
-        for (channel, row) in cast_mut::<_, Table>(&mut self.curves).iter_mut().enumerate() {
-            let mut rest = list.as_flattened()[channel..].iter().copied();
-            row.as_flattened_mut().fill_with(|| rest.next().unwrap_or(0));
+        let padded: [u8; 32] = cast([list, Default::default()]);
+        for (channel, row) in self.curves.chunks_exact_mut(size_of_val(&list)).enumerate() {
+            row.copy_from_slice(&padded[channel..][..row.len()]);
         }
         self.set_physics(physics);
     }

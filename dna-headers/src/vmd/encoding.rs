@@ -41,7 +41,7 @@ impl Encoding {
         })
     }
 
-    fn bytes(self, text: &str) -> Result<Vec<u8>> {
+    pub(super) fn bytes(self, text: &str) -> Result<Vec<u8>> {
         let (bytes, _, unmappable) = self.0.encode(text);
         if !unmappable && !bytes.contains(&0) {
             return Ok(bytes.into_owned());
@@ -59,18 +59,16 @@ impl Encoding {
         })
     }
 
-    /// The stored names that `wanted` stands for.
-    ///
-    /// MMD encodes a name and cuts it to the field. Failing that, the text is compared: some characters have
-    /// two byte forms, and some writers pad with spaces.
-    pub(super) fn matching<const N: usize>(self, wanted: &str, names: &[Text<N>]) -> Vec<Text<N>> {
-        let cut: Option<Text<N>> =
-            self.bytes(wanted).ok().and_then(|bytes| padded(&bytes[..bytes.len().min(N)]));
-        if let Some(exact) = cut.filter(|cut| names.contains(cut)) {
-            return vec![exact];
-        }
-        let wanted = wanted.trim_end_matches(' ');
-        names.iter().filter(|name| self.decode(name).trim_end_matches(' ') == wanted).copied().collect()
+    /// Another encoding that the names seem to be in. This is only ever a hint: short names can fit several.
+    pub(super) fn likelier(self, names: &[u8]) -> Option<Self> {
+        use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+        use encoding_rs::{BIG5, EUC_KR, GBK, SHIFT_JIS, UTF_8};
+
+        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+        let has_more_than_ascii = detector.feed(names, true);
+        let guess = detector.guess(None, Utf8Detection::Allow);
+        (has_more_than_ascii && guess != self.0 && [SHIFT_JIS, GBK, BIG5, EUC_KR, UTF_8].contains(&guess))
+            .then_some(Self(guess))
     }
 }
 

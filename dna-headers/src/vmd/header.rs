@@ -16,6 +16,9 @@ const _: () = assert!(cfg!(target_endian = "little"), "VMD records need a little
 const SIGNATURE_LEN: usize = offset_of!(VmdHeader, model);
 pub(super) const MODEL_LEN: usize = offset_of!(VmdHeader, bone_count) - SIGNATURE_LEN;
 
+/// What a writer leaves out if it stores the signature's text alone.
+pub(super) const UNPADDED_BY: usize = SIGNATURE_LEN - Version::SIGNATURE_TEXT_LEN;
+
 /// The layout of a file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -30,6 +33,8 @@ pub enum Version {
 }
 
 impl Version {
+    pub(super) const SIGNATURE_TEXT_LEN: usize = 25;
+
     /// 1 or 2.
     pub const fn number(self) -> u8 {
         if matches!(self, Self::V2) { 2 } else { 1 }

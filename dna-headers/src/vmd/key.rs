@@ -1,16 +1,10 @@
 //! What all keys share: a frame, and for some a name.
 
-use std::mem::offset_of;
-
 use dna_runtime::Text;
 
-use super::{BoneCurves, CameraCurves, Property, Section};
+use super::name::{NAME_LEN, Name};
+use super::{BoneCurves, CameraCurves, Curve, Property, Section};
 use crate::dna::{VmdBoneFrame, VmdCameraFrame, VmdLightFrame, VmdMorphFrame, VmdShadowFrame};
-
-const NAME_LEN: usize = offset_of!(VmdBoneFrame, frame);
-
-/// The name of a bone or morph key.
-pub(super) type Name = Text<NAME_LEN>;
 
 pub(super) trait Key: Clone {
     const SECTION: Section;
@@ -19,10 +13,17 @@ pub(super) trait Key: Clone {
     fn track(&self) -> Name;
     fn time(&self) -> u32;
     fn set_time(&mut self, frame: u32);
+
+    /// The curves that lead to it, if its kind has any.
+    fn curve_list(&self) -> Vec<Curve> {
+        Vec::new()
+    }
+
+    fn set_curve_list(&mut self, _curves: &[Curve]) {}
 }
 
 macro_rules! key {
-    ($record:ty, $section:ident, $track:expr) => {
+    ($record:ty, $section:ident, $track:expr $(, $curves:ty)?) => {
         impl Key for $record {
             const SECTION: Section = Section::$section;
 
@@ -37,13 +38,23 @@ macro_rules! key {
             fn set_time(&mut self, frame: u32) {
                 self.frame = frame;
             }
+
+            $(
+                fn curve_list(&self) -> Vec<Curve> {
+                    self.interpolation().to_array().into()
+                }
+
+                fn set_curve_list(&mut self, curves: &[Curve]) {
+                    self.set_interpolation(<$curves>::from_array(std::array::from_fn(|channel| curves[channel])));
+                }
+            )?
         }
     };
 }
 
-key!(VmdBoneFrame, Bone, Self::name);
-key!(VmdMorphFrame, Morph, Self::name);
-key!(VmdCameraFrame, Camera, |_| Name::EMPTY);
+key!(VmdBoneFrame, Bone, |key: &Self| Name::of(key.name), BoneCurves);
+key!(VmdMorphFrame, Morph, |key: &Self| Name::of(key.name));
+key!(VmdCameraFrame, Camera, |_| Name::EMPTY, CameraCurves);
 key!(VmdLightFrame, Light, |_| Name::EMPTY);
 key!(VmdShadowFrame, Shadow, |_| Name::EMPTY);
 key!(Property, Property, |_| Name::EMPTY);

@@ -1,12 +1,13 @@
 //! Moves motions in time and lays one over another.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use dna_runtime::Result;
 
 use super::error::error;
 use super::key::{Key, each_section};
-use super::{Motion, Version, Warning, WarningKind};
+use super::name::Name;
+use super::{Motion, Property, Section, Version, Warning, WarningKind};
 
 impl Motion {
     /// Moves every key by `frames`. If one would leave the range of frame numbers, it fails and changes nothing.
@@ -43,8 +44,41 @@ impl Motion {
     /// assert_eq!((first.cameras.len(), first.last_frame()), (2, Some(60)));
     /// # Ok::<(), dna_runtime::Error>(())
     /// ```
-    pub fn merge(&mut self, mut other: Self) -> Result<Vec<Warning>> {
-        self.check_encoding(&other)?;
+    pub fn merge(&mut self, other: Self) -> Result<Vec<Warning>> {
+        Ok(self.merge_all([other])?.concat())
+    }
+
+    /// [`Motion::merge`] for each in turn, in time that grows only with the keys. It gives the warnings of each.
+    pub fn merge_all(&mut self, others: impl IntoIterator<Item = Self>) -> Result<Vec<Vec<Warning>>> {
+        let mut layers: [Layers; 6] = Default::default();
+        let mut lay =
+            |motion: &Self| each_section!([motion], |keys| layers[section_of(keys) as usize].add(keys));
+        lay(self);
+        let mut properties: HashMap<_, _> =
+            self.properties.iter().zip(0..).map(|(key, at)| (key.frame, at)).collect();
+        let merged = others.into_iter().map(|mut other| {
+            self.check_encoding(&other)?;
+            // Of two on one frame, the later counts.
+            for key in other.properties.iter_mut().rev() {
+                if let Some(earlier) = properties.remove(&key.frame) {
+                    let earlier: &Property = &self.properties[earlier];
+                    key.inherit(earlier.ik.iter());
+                }
+            }
+            properties.extend(
+                other.properties.iter().zip(self.properties.len()..).map(|(key, at)| (key.frame, at)),
+            );
+            let mut warnings = self.take_in(other);
+            warnings.extend(lay(self).into_iter().flatten());
+            Ok(warnings)
+        });
+        let warnings = merged.collect();
+        each_section!(mut[self], |keys| layers[section_of(keys) as usize].drop_covered(keys));
+        warnings
+    }
+
+    /// Puts the keys of `other` after its own.
+    pub(super) fn take_in(&mut self, other: Self) -> Vec<Warning> {
         let mut warnings = Vec::new();
         if other.moves_model() && self.model != other.model {
             if self.moves_model() {
@@ -69,20 +103,13 @@ impl Motion {
             self.version = Version::V2;
         }
         self.last_section = self.last_section.max(other.last_section);
-
-        let earlier: HashMap<_, _> = self.properties.iter().map(|key| (key.frame, key)).collect();
-        for key in &mut other.properties {
-            if let Some(earlier) = earlier.get(&key.frame) {
-                key.inherit(earlier);
-            }
-        }
-        warnings.extend(overlay(&mut self.bones, other.bones));
-        warnings.extend(overlay(&mut self.morphs, other.morphs));
-        warnings.extend(overlay(&mut self.cameras, other.cameras));
-        warnings.extend(overlay(&mut self.lights, other.lights));
-        warnings.extend(overlay(&mut self.shadows, other.shadows));
-        warnings.extend(overlay(&mut self.properties, other.properties));
-        Ok(warnings)
+        self.bones.extend(other.bones);
+        self.morphs.extend(other.morphs);
+        self.cameras.extend(other.cameras);
+        self.lights.extend(other.lights);
+        self.shadows.extend(other.shadows);
+        self.properties.extend(other.properties);
+        warnings
     }
 
     pub(super) fn check_encoding(&self, other: &Self) -> Result<()> {
@@ -105,13 +132,36 @@ impl Motion {
     }
 }
 
-fn overlay<K: Key>(keys: &mut Vec<K>, added: Vec<K>) -> Option<Warning> {
-    let taken: HashSet<_> = added.iter().map(|key| (key.track(), key.time())).collect();
-    let before = keys.len();
-    keys.retain(|key| !taken.contains(&(key.track(), key.time())));
-    let replaced = before - keys.len();
-    keys.extend(added);
-    let message =
-        format!("{} keys replaced by later ones on the same track and frame: {replaced}", K::SECTION);
-    (replaced > 0).then(|| Warning::new(WarningKind::Duplicate, message))
+fn section_of<K: Key>(_: &[K]) -> Section {
+    K::SECTION
+}
+
+/// The motions that lie end to end in one section's keys.
+#[derive(Default)]
+struct Layers {
+    len: usize,
+    /// For each track and frame: where the last layer that has it starts, and how many keys that has there.
+    top: HashMap<(Name, u32), (usize, usize)>,
+}
+
+impl Layers {
+    /// Takes the keys that are new since the last call as a layer.
+    fn add<K: Key>(&mut self, keys: &[K]) -> Option<Warning> {
+        let (start, mut replaced) = (std::mem::replace(&mut self.len, keys.len()), 0);
+        for key in &keys[start..] {
+            let (layer, count) = self.top.entry((key.track(), key.time())).or_insert((start, 0));
+            if *layer != start {
+                replaced += std::mem::take(count);
+            }
+            (*layer, *count) = (start, *count + 1);
+        }
+        let message =
+            format!("{} keys replaced by later ones on the same track and frame: {replaced}", K::SECTION);
+        (replaced > 0).then(|| Warning::new(WarningKind::Duplicate, message))
+    }
+
+    fn drop_covered<K: Key>(&self, keys: &mut Vec<K>) {
+        let mut positions = 0..;
+        keys.retain(|key| positions.next() >= self.top.get(&(key.track(), key.time())).map(|top| top.0));
+    }
 }

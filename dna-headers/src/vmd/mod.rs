@@ -17,21 +17,29 @@
 //! # Ok::<(), dna_runtime::Error>(())
 //! ```
 //!
-//! JSON, CSV and name maps need the `vmd-text` feature.
+//! JSON, CSV, VPD poses and name maps need the `vmd-text` feature. Models and export need `vmd-model`.
 
 mod append;
-mod copy;
 mod curve;
 mod encoding;
 mod error;
+#[cfg(feature = "vmd-model")]
+mod export;
+mod fit;
 mod header;
 mod key;
 mod merge;
+#[cfg(feature = "vmd-model")]
+mod model;
 mod motion;
+mod name;
 mod plot;
 mod pose;
+mod recover;
+mod reduce;
 mod rename;
 mod section;
+mod split;
 #[cfg(feature = "vmd-text")]
 mod text;
 mod track;
@@ -42,10 +50,16 @@ mod write;
 
 pub use curve::{BoneCurves, CameraCurves, Curve, Physics};
 pub use encoding::Encoding;
+#[cfg(feature = "vmd-model")]
+pub use export::ExportOptions;
 pub use header::{Version, is_vmd};
+#[cfg(feature = "vmd-model")]
+pub use model::{Missing, Model, Placement, Player};
 pub use motion::{Motion, Property};
 pub use pose::{BonePose, CameraPose, LightPose};
+pub use reduce::{Deviation, Reduction, Tolerance};
 pub use section::Section;
+pub use split::Part;
 #[cfg(feature = "vmd-text")]
 pub use text::parse_name_map;
 pub use track::{Track, Tracks};
@@ -54,3 +68,6 @@ pub use warning::{Warning, WarningKind};
 
 /// How many frames make a second.
 pub const FRAMES_PER_SECOND: f64 = 30.0;
+
+/// The most keys that MMD is reported to load from one file. [`Motion::split`] cuts a motion down to that.
+pub const MMD_MOST_KEYS: usize = 20_000;

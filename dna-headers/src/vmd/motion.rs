@@ -1,5 +1,6 @@
 //! The owned motion.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::path::Path;
 
@@ -9,6 +10,7 @@ use dna_runtime::{Bool, Result, Text};
 use super::error::within;
 use super::header::MODEL_LEN;
 use super::key::{Key, each_section};
+use super::name::Name;
 use super::{Encoding, Section, Version, View, Warning, warning};
 use crate::dna::{VmdBoneFrame, VmdCameraFrame, VmdIkState, VmdLightFrame, VmdMorphFrame, VmdShadowFrame};
 
@@ -54,6 +56,8 @@ pub struct Motion {
     /// The bytes after the last section.
     pub tail: Vec<u8>,
     pub(super) signature_end: Vec<u8>,
+    /// What reading it changed.
+    pub(super) notes: Vec<Warning>,
 }
 
 /// The model's switches from one frame on.
@@ -68,10 +72,12 @@ pub struct Property {
 }
 
 impl Property {
-    /// Takes over the switches of an earlier key that this one does not mention.
-    pub(super) fn inherit(&mut self, earlier: &Self) {
-        let known: std::collections::HashSet<_> = self.ik.iter().map(VmdIkState::name).collect();
-        self.ik.extend(earlier.ik.iter().filter(|state| !known.contains(&state.name)));
+    /// Takes over the switches that this key does not mention, each as the last of `earlier` has it.
+    pub(super) fn inherit<'a>(&mut self, earlier: impl DoubleEndedIterator<Item = &'a VmdIkState>) {
+        let mut known: HashSet<_> = self.ik.iter().map(|state| Name::of(state.name)).collect();
+        let own = self.ik.len();
+        self.ik.extend(earlier.rev().filter(|state| known.insert(Name::of(state.name))));
+        self.ik[own..].reverse();
     }
 }
 
@@ -91,6 +97,7 @@ impl Default for Motion {
             last_section: Some(Section::Property),
             tail: Vec::new(),
             signature_end: Vec::new(),
+            notes: Vec::new(),
         }
     }
 }
@@ -98,7 +105,7 @@ impl Default for Motion {
 impl Motion {
     /// Reads a file's bytes, as [`View::parse`] does, and copies the records.
     pub fn parse(bytes: &[u8]) -> Result<Self> {
-        Ok(View::parse(bytes)?.to_motion())
+        View::parse(bytes)?.try_to_motion()
     }
 
     /// Reads a VMD file. An error names the path.
@@ -113,10 +120,10 @@ impl Motion {
         let view = View::parse(&bytes)?;
         let (bones, morphs) = (view.range(Section::Bone), view.range(Section::Morph));
         Ok(if bones.len() >= morphs.len() {
-            let rest = view.to_motion_without(Some(Section::Bone));
+            let rest = view.to_motion_with(Vec::new(), view.morphs().to_vec());
             Self { bones: keep_records(bytes, bones), ..rest }
         } else {
-            let rest = view.to_motion_without(Some(Section::Morph));
+            let rest = view.to_motion_with(view.bones().to_vec(), Vec::new());
             Self { morphs: keep_records(bytes, morphs), ..rest }
         })
     }
@@ -127,6 +134,11 @@ impl Motion {
         let from_here = &counts[section as usize..];
         (Some(section) <= self.last_section || from_here.iter().any(|&count| count > 0))
             .then_some(from_here[0])
+    }
+
+    /// How many keys all sections have together.
+    pub fn key_count(&self) -> usize {
+        each_section!([self], |keys| keys.len()).iter().sum()
     }
 
     /// The section that a written file ends with.

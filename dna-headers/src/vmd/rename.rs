@@ -1,11 +1,12 @@
 //! Gives bones and morphs other names.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, HashMap};
 
 use dna_runtime::internal::did_you_mean;
 use dna_runtime::{Result, Text};
 
 use super::error::{error, within};
+use super::name::{IK_NAME_LEN, NAME_LEN, Name, Names, most_hints};
 use super::{Encoding, Motion, Warning, WarningKind};
 
 impl Motion {
@@ -30,18 +31,23 @@ impl Motion {
         let mut morphs = Changes::new("morph", encoding, self.morphs.iter().map(|key| key.name));
         let states = self.properties.iter().flat_map(|key| &key.ik);
         let mut switches = Changes::new("IK switch", encoding, states.map(|state| state.name));
-        let known: Vec<_> = bones.texts().chain(morphs.texts()).chain(switches.texts()).collect();
+        let known = bones.names.texts().chain(morphs.names.texts()).chain(switches.names.texts());
+        let known: Vec<_> = known.map(str::to_owned).collect();
+        let whole_names = whole_names(&bones.names, &switches.names);
 
         let mut warnings = Vec::new();
         for (old, new) in pairs {
             let (old, new) = (old.as_ref(), new.as_ref());
             if bones.add(old, new)? + morphs.add(old, new)? + switches.add(old, new)? == 0 {
-                let hint = did_you_mean(old, known.iter().map(|name| name.trim_end_matches(' ')));
-                let message = format!("no bone or morph is named `{old}`{hint}");
+                let near = if warnings.len() < most_hints(known.len()) { &known[..] } else { &[] };
+                let message = format!(
+                    "no bone or morph is named `{old}`{}",
+                    did_you_mean(old, near.iter().map(String::as_str))
+                );
                 warnings.push(Warning::new(WarningKind::Unmatched, message).about(old));
             }
-            if let Some(whole) = whole_name(old, &bones, &switches) {
-                switches.add(&whole, new)?;
+            if let Some([whole]) = whole_names.get(old).map(Vec::as_slice) {
+                switches.add(whole, new)?;
             }
         }
         warnings.extend(bones.joins().chain(morphs.joins()).chain(switches.joins()));
@@ -56,45 +62,38 @@ impl Motion {
 }
 
 /// An IK switch has the longer field, so it may hold more of a name that is cut in the bone's keys.
-fn whole_name<const B: usize, const S: usize>(
-    cut: &str,
-    bones: &Changes<B>,
-    switches: &Changes<S>,
-) -> Option<String> {
-    let encoding = bones.encoding;
-    let bone = bones.names.iter().find(|name| name.as_bytes().len() == B && encoding.decode(name) == cut)?;
-    let mut longer = switches.names.iter().filter(|name| name.as_bytes().starts_with(bone.as_bytes()));
-    longer.next().filter(|_| longer.next().is_none()).map(|name| encoding.decode(name))
+fn whole_names(bones: &Names, switches: &Names<IK_NAME_LEN>) -> HashMap<String, Vec<String>> {
+    let mut found = HashMap::<_, Vec<_>>::new();
+    for (name, text) in switches.list.iter().filter(|(name, _)| name.bytes().len() >= NAME_LEN) {
+        if let Some(bone) = bones.position(Name::cut(name.bytes())) {
+            found.entry(bones.list[bone].1.clone()).or_default().push(text.clone());
+        }
+    }
+    found
 }
 
 /// The new names for one kind of record.
 struct Changes<const N: usize> {
     owner: &'static str,
     encoding: Encoding,
-    names: Vec<Text<N>>,
-    new_names: BTreeMap<Text<N>, Text<N>>,
+    names: Names<N>,
+    new_names: HashMap<Name<N>, Text<N>>,
 }
 
 impl<const N: usize> Changes<N> {
     fn new(owner: &'static str, encoding: Encoding, names: impl Iterator<Item = Text<N>>) -> Self {
-        // `extend` inserts one at a time, where `collect` would first buffer a name for every key.
-        let mut distinct = BTreeSet::new();
-        distinct.extend(names);
-        Self { owner, encoding, names: distinct.into_iter().collect(), new_names: BTreeMap::new() }
-    }
-
-    fn texts(&self) -> impl Iterator<Item = String> {
-        self.names.iter().map(|name| self.encoding.decode(name))
+        Self { owner, encoding, names: Names::new(names.map(Name::of), encoding), new_names: HashMap::new() }
     }
 
     /// Returns how many names `old` matches.
     fn add(&mut self, old: &str, new: &str) -> Result<usize> {
-        let (owner, matches) = (self.owner, self.encoding.matching(old, &self.names));
-        for &name in &matches {
+        let (owner, matches) = (self.owner, self.names.matching(old));
+        for &position in matches {
             let stored = self.encoding.encode(new);
             let stored =
                 stored.map_err(|cause| within(format_args!("cannot rename the {owner} `{old}`"), cause))?;
-            if let Some(other) = self.new_names.insert(name, stored).filter(|other| *other != stored) {
+            let other = self.new_names.insert(self.names.list[position].0, stored);
+            if let Some(other) = other.filter(|other| *other != stored) {
                 let other = self.encoding.decode(&other);
                 return Err(error!(
                     Value,
@@ -106,16 +105,16 @@ impl<const N: usize> Changes<N> {
     }
 
     fn apply(&self, name: Text<N>) -> Text<N> {
-        self.new_names.get(&name).copied().unwrap_or(name)
+        self.new_names.get(&Name::of(name)).copied().unwrap_or(name)
     }
 
     fn joins(&self) -> impl Iterator<Item = Warning> {
         let mut sources = BTreeMap::<_, Vec<_>>::new();
-        for (&name, text) in self.names.iter().zip(self.texts()) {
-            sources.entry(self.apply(name)).or_default().push(text);
+        for (name, text) in &self.names.list {
+            sources.entry(Name::of(self.apply(name.stored()))).or_default().push(text.as_str());
         }
         sources.into_iter().filter(|(_, old)| old.len() > 1).map(|(new, old)| {
-            let (old, new) = (old.join("` and `"), self.encoding.decode(&new));
+            let (old, new) = (old.join("` and `"), new.text(self.encoding));
             Warning::new(WarningKind::Joined, format!("`{old}` are now one {}, `{new}`", self.owner))
         })
     }

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use dna_runtime::Result;
-use dna_runtime::internal::did_you_mean;
 
 use super::error::error;
-use super::key::{Key, Name};
+use super::key::Key;
+use super::name::{Name, Names};
 use super::{Encoding, Motion, Property};
 use crate::dna::{VmdBoneFrame, VmdCameraFrame, VmdLightFrame, VmdMorphFrame, VmdShadowFrame};
 
@@ -22,7 +22,7 @@ pub struct Track<'a, K> {
 }
 
 impl<'a, K> Track<'a, K> {
-    /// The name as text. It is empty except for bones and morphs.
+    /// The name as text. It is empty except for bones and morphs. A NUL in place of its first byte shows as U+FFFD.
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -84,7 +84,7 @@ pub(super) fn group<K: Key>(keys: &[K], encoding: Encoding) -> Vec<Track<'_, K>>
             repeated
         });
         let frames = keys.iter().map(|key| key.time()).collect();
-        Track { name: encoding.decode(&stored_name), stored_name, repeats: stored - keys.len(), keys, frames }
+        Track { name: stored_name.text(encoding), stored_name, repeats: stored - keys.len(), keys, frames }
     });
     tracks.collect()
 }
@@ -118,21 +118,24 @@ pub struct Tracks<'a> {
     pub shadow: Option<Track<'a, VmdShadowFrame>>,
     /// Visibility and IK switches, if they have keys.
     pub property: Option<Track<'a, Property>>,
-    encoding: Encoding,
+    bone_names: Names,
+    morph_names: Names,
 }
 
 impl Motion {
     /// Groups the keys by name and sorts them by frame.
     pub fn tracks(&self) -> Tracks<'_> {
         let encoding = self.encoding;
+        let (bones, morphs) = (group(&self.bones, encoding), group(&self.morphs, encoding));
         Tracks {
-            bones: group(&self.bones, encoding),
-            morphs: group(&self.morphs, encoding),
+            bone_names: Names::new(bones.iter().map(Track::stored_name), encoding),
+            morph_names: Names::new(morphs.iter().map(Track::stored_name), encoding),
+            bones,
+            morphs,
             camera: group(&self.cameras, encoding).pop(),
             light: group(&self.lights, encoding).pop(),
             shadow: group(&self.shadows, encoding).pop(),
             property: group(&self.properties, encoding).pop(),
-            encoding,
         }
     }
 }
@@ -142,22 +145,19 @@ impl<'a> Tracks<'a> {
     ///
     /// As in MMD, a name longer than the field matches its cut form. Spaces that pad a name need not be typed.
     pub fn bone(&self, name: &str) -> Result<&Track<'a, VmdBoneFrame>> {
-        find(&self.bones, name, self.encoding)
+        find(&self.bones, name, &self.bone_names)
     }
 
     /// A morph's track, found as [`Tracks::bone`] finds a bone's.
     pub fn morph(&self, name: &str) -> Result<&Track<'a, VmdMorphFrame>> {
-        find(&self.morphs, name, self.encoding)
+        find(&self.morphs, name, &self.morph_names)
     }
 }
 
-fn find<'t, 'a, K: Key>(
-    tracks: &'t [Track<'a, K>],
-    name: &str,
-    encoding: Encoding,
-) -> Result<&'t Track<'a, K>> {
-    let (section, names) = (K::SECTION, tracks.iter().map(Track::stored_name).collect::<Vec<_>>());
-    let matches = encoding.matching(name, &names);
+fn find<'t, 'a, K: Key>(tracks: &'t [Track<'a, K>], name: &str, names: &Names) -> Result<&'t Track<'a, K>> {
+    let section = K::SECTION;
+    // The lists are public, so a track may no longer be where it was.
+    let matches: Vec<_> = names.matching(name).iter().map(|&position| names.list[position].0).collect();
     let mut found = tracks.iter().filter(|track| matches.contains(&track.stored_name));
     match (found.next(), found.next()) {
         (Some(track), None) => Ok(track),
@@ -167,9 +167,6 @@ fn find<'t, 'a, K: Key>(
         _ if tracks.is_empty() => {
             Err(error!(Path, "there is no {section} `{name}`: the motion has no {section} keys"))
         }
-        _ => {
-            let hint = did_you_mean(name, tracks.iter().map(|track| track.name.trim_end_matches(' ')));
-            Err(error!(Path, "there is no {section} `{name}`{hint}"))
-        }
+        _ => Err(error!(Path, "there is no {section} `{name}`{}", names.hint(name))),
     }
 }

@@ -8,7 +8,7 @@ use dna_runtime::Result;
 use super::error::error;
 use super::key::{Key, each_section};
 use super::track::group;
-use super::{BoneCurves, BonePose, CameraCurves, CameraPose, Curve, Encoding, LightPose, Motion, Property};
+use super::{BonePose, CameraPose, Curve, Encoding, LightPose, Motion, Property};
 use super::{Track, Warning, WarningKind};
 use crate::dna::{VmdBoneFrame, VmdCameraFrame, VmdLightFrame, VmdMorphFrame, VmdShadowFrame};
 
@@ -62,10 +62,10 @@ impl Motion {
         // An IK switch holds until a key mentions it again, so the dropped keys may still matter.
         let properties = group(&self.properties, encoding);
         let dropped = properties.iter().flat_map(Track::keys).filter(|key| key.frame < start);
-        let dropped: Vec<Property> = dropped.map(|&key| key.clone()).collect();
+        let dropped: Vec<_> = dropped.flat_map(|key| &key.ik).copied().collect();
         each_section!(mut[self], |keys| trim_section(keys, encoding, start, end));
-        for first in self.properties.iter_mut().filter(|key| key.frame == start) {
-            dropped.iter().rev().for_each(|earlier| first.inherit(earlier));
+        if let Some(first) = self.properties.iter_mut().rfind(|key| key.frame == start) {
+            first.inherit(dropped.iter());
         }
         Ok(warnings)
     }
@@ -144,12 +144,6 @@ trait Cut: Key {
     const MOVES: bool = true;
 
     fn take_pose(&mut self, _track: &Track<'_, Self>, _frame: f64) {}
-
-    fn curve_list(&self) -> Vec<Curve> {
-        Vec::new()
-    }
-
-    fn set_curve_list(&mut self, _curves: &[Curve]) {}
 }
 
 impl Cut for VmdBoneFrame {
@@ -157,28 +151,12 @@ impl Cut for VmdBoneFrame {
         let BonePose { translation, rotation } = track.sample(frame);
         *self = Self { translation, rotation, ..*self };
     }
-
-    fn curve_list(&self) -> Vec<Curve> {
-        self.interpolation().to_array().into()
-    }
-
-    fn set_curve_list(&mut self, curves: &[Curve]) {
-        self.set_interpolation(BoneCurves::from_array(std::array::from_fn(|channel| curves[channel])));
-    }
 }
 
 impl Cut for VmdCameraFrame {
     fn take_pose(&mut self, track: &Track<'_, Self>, frame: f64) {
         let CameraPose { distance, target, rotation, fov, .. } = track.sample(frame);
         *self = Self { distance, target, rotation, fov: fov.round() as u32, ..*self };
-    }
-
-    fn curve_list(&self) -> Vec<Curve> {
-        self.interpolation().to_array().into()
-    }
-
-    fn set_curve_list(&mut self, curves: &[Curve]) {
-        self.set_interpolation(CameraCurves::from_array(std::array::from_fn(|channel| curves[channel])));
     }
 }
 

@@ -3,12 +3,13 @@
 use std::cmp::Reverse;
 
 use bytemuck::{Pod, bytes_of, cast_slice};
+use dna_runtime::internal::with_capacity;
 use dna_runtime::{DnaStruct, Error, Result, Text};
 
 use super::error::error;
-use super::header::{Header, MODEL_LEN};
+use super::header::{Header, MODEL_LEN, UNPADDED_BY};
 use super::section::Count;
-use super::{Motion, Property, Section, Version, Warning, copy, warning};
+use super::{Motion, Property, Section, Version, Warning, warning};
 use crate::dna::{
     VmdBoneFrame, VmdCameraFrame, VmdCameraFrameV1, VmdIkState, VmdLightFrame, VmdMorphFrame,
     VmdPropertyFrame, VmdShadowFrame,
@@ -41,6 +42,14 @@ pub struct View<'a> {
     tail_start: usize,
 }
 
+const RECOVER: &str = "; `makesdna vmd --recover` reads the keys that are there";
+
+/// The tables of the VMD structs alone.
+#[allow(dead_code, unreachable_pub)]
+mod tables {
+    include!(concat!(env!("OUT_DIR"), "/vmd/dna.rs"));
+}
+
 /// Where a section's records are.
 #[derive(Clone, Copy, Debug)]
 struct Run {
@@ -56,7 +65,17 @@ impl<'a> View<'a> {
     /// cannot be read becomes the [tail](Self::tail), because real files have those.
     pub fn parse(bytes: &'a [u8]) -> Result<Self> {
         let header = Header::read(bytes)?;
-        let view = Self::with_header(bytes, header)?;
+        let view = Self::with_header(bytes, header).map_err(|cause| {
+            if !Self::is_unpadded(bytes, header) {
+                return cause;
+            }
+            let len = Version::SIGNATURE_TEXT_LEN;
+            error!(
+                Damaged,
+                "header at offset 0: the signature has {len} bytes, not {}{RECOVER}",
+                len + UNPADDED_BY
+            )
+        })?;
         if header.version != Version::V1 {
             return Ok(view);
         }
@@ -68,8 +87,17 @@ impl<'a> View<'a> {
     }
 
     fn with_header(bytes: &'a [u8], header: Header<'a>) -> Result<Self> {
-        let mut view =
-            Self { bytes, header, runs: Default::default(), tail_start: header.version.header_len() };
+        Self::starting_at(header.version.header_len(), bytes, header)
+    }
+
+    /// Whether a file that does not fit would do so if its signature were padded.
+    pub(super) fn is_unpadded(bytes: &'a [u8], header: Header<'a>) -> bool {
+        Self::starting_at(header.version.header_len() - UNPADDED_BY, bytes, header)
+            .is_ok_and(|view| view.tail().is_empty() && Self::with_header(bytes, header).is_err())
+    }
+
+    fn starting_at(offset: usize, bytes: &'a [u8], header: Header<'a>) -> Result<Self> {
+        let mut view = Self { bytes, header, runs: Default::default(), tail_start: offset };
         for section in Section::ALL {
             if view.tail().is_empty() {
                 break;
@@ -175,7 +203,7 @@ impl<'a> View<'a> {
 
     /// Its [`View::records`], for paths. Names are read as CP932.
     pub fn to_file(&self) -> Result<dna_runtime::File> {
-        let mut file = dna_runtime::File::from_records(crate::dna::schema(), &self.records())?;
+        let mut file = dna_runtime::File::from_records(tables::schema(), &self.records())?;
         file.set_decoder(|bytes| {
             let (text, _) = encoding_rs::SHIFT_JIS.decode_without_bom_handling(bytes);
             let is_exact = encoding_rs::SHIFT_JIS.encode(&text).0 == bytes;
@@ -186,16 +214,26 @@ impl<'a> View<'a> {
 
     /// What is odd about the file, with names read as CP932. This looks at every key.
     pub fn warnings(&self) -> Vec<Warning> {
-        warning::find(self.bones(), &self.to_motion_without(Some(Section::Bone)))
+        warning::find(self.bones(), &self.to_motion_with(Vec::new(), self.morphs().to_vec()))
     }
 
-    /// Copies the records. A section of 16 MiB or more is copied by up to four threads.
+    /// Copies the records.
     pub fn to_motion(&self) -> Motion {
-        self.to_motion_without(None)
+        self.to_motion_with(self.bones().to_vec(), self.morphs().to_vec())
     }
 
-    /// Leaves the bone or the morph keys for the caller to fill in.
-    pub(super) fn to_motion_without(self, skipped: Option<Section>) -> Motion {
+    /// Asks for huge pages, and fails if there is no memory.
+    pub(super) fn try_to_motion(&self) -> Result<Motion> {
+        fn copy<T: Copy>(records: &[T]) -> Result<Vec<T>> {
+            let mut copy = with_capacity(records.len())?;
+            copy.extend_from_slice(records);
+            Ok(copy)
+        }
+        Ok(self.to_motion_with(copy(self.bones())?, copy(self.morphs())?))
+    }
+
+    /// The bone and morph keys are most of a file, so the caller chooses their memory.
+    pub(super) fn to_motion_with(self, bones: Vec<VmdBoneFrame>, morphs: Vec<VmdMorphFrame>) -> Motion {
         let property = |(key, ik): (&VmdPropertyFrame, &[VmdIkState])| Property {
             frame: key.frame,
             visible: key.visible,
@@ -205,8 +243,8 @@ impl<'a> View<'a> {
             version: self.version(),
             model: self.model(),
             encoding: Default::default(),
-            bones: if skipped == Some(Section::Bone) { Vec::new() } else { copy::to_vec(self.bones()) },
-            morphs: if skipped == Some(Section::Morph) { Vec::new() } else { copy::to_vec(self.morphs()) },
+            bones,
+            morphs,
             cameras: self.cameras().collect(),
             lights: self.lights().to_vec(),
             shadows: self.shadows().to_vec(),
@@ -214,6 +252,7 @@ impl<'a> View<'a> {
             last_section: self.last_section(),
             tail: self.tail().to_vec(),
             signature_end: self.header.signature_end.to_vec(),
+            notes: Vec::new(),
         }
     }
 }
@@ -239,7 +278,7 @@ fn take<'a, T: Pod>(rest: &mut &'a [u8], count: Count) -> Option<&'a [T]> {
     rest.split_off(..len).map(cast_slice)
 }
 
-fn take_property<'a>(rest: &mut &'a [u8]) -> Option<(&'a VmdPropertyFrame, &'a [VmdIkState])> {
+pub(super) fn take_property<'a>(rest: &mut &'a [u8]) -> Option<(&'a VmdPropertyFrame, &'a [VmdIkState])> {
     let key: &VmdPropertyFrame = take(rest, 1)?.first()?;
     Some((key, take(rest, key.ik_count)?))
 }
@@ -266,11 +305,13 @@ impl From<Fault> for Error {
                 let (whole, needed) = (left / size, u64::from(count) * size as u64);
                 let cut = offset + size_of::<Count>() + whole * size;
                 format!(
-                    "its count of {count} needs {needed} bytes, but {left} are left, so record {whole} at offset {cut} is cut short"
+                    "its count of {count} needs {needed} bytes, but {left} are left, so record {whole} at offset {cut} is cut short{RECOVER}"
                 )
             }
             Cause::CutProperty { index } => {
-                format!("record {index} and its IK switches need more than the {left} bytes that are left")
+                format!(
+                    "record {index} and its IK switches need more than the {left} bytes that are left{RECOVER}"
+                )
             }
         };
         error!(Damaged, "{section} section at offset {offset}: {cause}")

@@ -3,14 +3,15 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use dna_runtime::{Error, Text};
+use dna_runtime::Error;
 
 use super::key::Key;
+use super::name::Name;
 use super::section::Count;
 use super::track::group;
 use super::view::{measure, record};
 use super::{Curve, Encoding, Motion, Section};
-use crate::dna::{VmdBoneFrame, VmdIkState};
+use crate::dna::VmdBoneFrame;
 
 /// The broad cause of a [`Warning`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -28,6 +29,12 @@ pub enum WarningKind {
     Unmatched,
     /// Tracks or motions that were apart are now one.
     Joined,
+    /// The names seem to be in another encoding.
+    Encoding,
+    /// [`Motion::recover`] mended or dropped something.
+    Recovered,
+    /// The form that is read or written cannot hold something.
+    Lost,
 }
 
 /// Something that the user should hear about. `Display` gives the sentence.
@@ -66,8 +73,8 @@ impl fmt::Display for Warning {
 
 /// The bone keys come apart from the rest so that a view need not copy them.
 pub(super) fn find(bones: &[VmdBoneFrame], rest: &Motion) -> Vec<Warning> {
-    let mut found = Findings { encoding: rest.encoding, warnings: Vec::new() };
-    found.name("model", &rest.model);
+    let mut found = Findings { encoding: rest.encoding, warnings: rest.notes.clone(), names: Vec::new() };
+    found.name("model", Name::of(rest.model));
     found.tracks(bones);
     found.tracks(&rest.morphs);
     found.tracks(&rest.cameras);
@@ -75,8 +82,9 @@ pub(super) fn find(bones: &[VmdBoneFrame], rest: &Motion) -> Vec<Warning> {
     found.tracks(&rest.shadows);
     found.tracks(&rest.properties);
     let ik_names: BTreeSet<_> =
-        rest.properties.iter().flat_map(|key| &key.ik).map(VmdIkState::name).collect();
-    ik_names.iter().for_each(|name| found.name("IK", name));
+        rest.properties.iter().flat_map(|key| &key.ik).map(|state| Name::of(state.name)).collect();
+    ik_names.into_iter().for_each(|name| found.name("IK", name));
+    found.encoding();
 
     const NOT_FINITE: &str = "a number that is not finite";
     const TOO_HIGH: &str = "a curve coordinate above 127, which counts as 127";
@@ -101,25 +109,46 @@ pub(super) fn find(bones: &[VmdBoneFrame], rest: &Motion) -> Vec<Warning> {
 struct Findings {
     encoding: Encoding,
     warnings: Vec<Warning>,
+    /// The names that are whole, a line each.
+    names: Vec<u8>,
 }
 
 impl Findings {
-    fn name<const N: usize>(&mut self, owner: &str, name: &Text<N>) {
-        let text = self.encoding.decode(name);
+    fn name<const N: usize>(&mut self, owner: &str, name: Name<N>) {
+        let (text, is_full) = (name.text(self.encoding), name.bytes().len() == N);
+        if !is_full && !name.lost_its_start() {
+            self.names.extend([name.bytes(), b"\n"].concat());
+        }
         let fault = match text.find(char::REPLACEMENT_CHARACTER).map(|at| text[at..].chars().count()) {
+            _ if name.lost_its_start() => {
+                "starts with a NUL, so it matches nothing in a model; rename it".to_owned()
+            }
             Some(1) => "is cut inside a character".to_owned(),
             Some(_) => format!("is not {} text; it may be in another encoding", self.encoding),
             None if text != text.trim() => "is padded with spaces, so it may not match".to_owned(),
-            None if name.as_bytes().len() == N => format!("fills all {N} bytes, so it may be cut"),
+            None if is_full => format!("fills all {N} bytes, so it may be cut"),
             None => return,
         };
         self.warnings
             .push(Warning::new(WarningKind::Name, format!("the {owner} name {text:?} {fault}")).about(&text));
     }
 
+    /// One hint takes the place of a warning for each name that the wrong encoding garbles.
+    fn encoding(&mut self) {
+        let Some(likelier) = self.encoding.likelier(&self.names) else { return };
+        let first = self.names.split(|&byte| byte == b'\n').find(|name| !name.is_ascii()).unwrap_or_default();
+        let [now, then] = [self.encoding, likelier].map(|it| it.0.decode_without_bom_handling(first).0);
+        let label = likelier.to_string().to_lowercase();
+        let message = format!(
+            "the names may be {likelier} text, in which {now:?} is {then:?}; try `--encoding {label}`"
+        );
+        self.warnings.retain(|warning| warning.kind != WarningKind::Name);
+        self.warnings.push(Warning::new(WarningKind::Encoding, message));
+    }
+
     fn tracks<K: Key>(&mut self, keys: &[K]) {
         let (section, tracks) = (K::SECTION, group(keys, self.encoding));
-        tracks.iter().for_each(|track| self.name(section.name(), &track.stored_name()));
+        tracks.iter().for_each(|track| self.name(section.name(), track.stored_name()));
         if let Some(first) = tracks.iter().find(|track| track.repeats() > 0) {
             let repeats: usize = tracks.iter().map(|track| track.repeats()).sum();
             let place = if section <= Section::Morph {

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use dna_blend::Blend;
 use dna_headers::vmd;
-use dna_runtime::File;
 use dna_runtime::file::{Format, OpenOptions};
+use dna_runtime::{File, Sdna};
 
 use crate::failure::{Failure, Outcome, print_warning};
 
@@ -120,4 +120,15 @@ pub fn summary(file: &File) -> serde_json::Map<String, serde_json::Value> {
         ("structs", sdna.structs().len().into()),
     ];
     fields.into_iter().map(|(key, value)| (key.into(), value)).collect()
+}
+
+/// The pointer size and byte order. A VMD motion has no pointers.
+pub fn layout(sdna: &Sdna) -> String {
+    let is_motion = sdna.structs().all(|entry| entry.name().starts_with("Vmd") || entry.name() == "raw_data");
+    let pointers = if is_motion && sdna.structs().len() > 1 {
+        String::new()
+    } else {
+        format!("{}-byte pointers, ", sdna.pointer_len())
+    };
+    format!("{pointers}{}-endian", sdna.endian())
 }

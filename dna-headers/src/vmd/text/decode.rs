@@ -19,8 +19,7 @@ pub(super) fn decode(bytes: &[u8], legacy: Encoding) -> Result<Cow<'_, str>> {
             "this is a workbook or an archive, not text; save the sheet as CSV"
         ));
     }
-    let marked = encoding_rs::Encoding::for_bom(bytes);
-    let (encoding, mark_len) = marked.unwrap_or_else(|| (guess(bytes, legacy), 0));
+    let (encoding, mark_len) = encoding_of(bytes, legacy);
     let (text, malformed) = encoding.decode_without_bom_handling(&bytes[mark_len..]);
     if malformed {
         let line = line_at(&text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default());
@@ -32,6 +31,11 @@ pub(super) fn decode(bytes: &[u8], legacy: Encoding) -> Result<Cow<'_, str>> {
         ));
     }
     Ok(text)
+}
+
+/// The encoding, and the length of the mark that states it.
+pub(super) fn encoding_of(bytes: &[u8], legacy: Encoding) -> (&'static encoding_rs::Encoding, usize) {
+    encoding_rs::Encoding::for_bom(bytes).unwrap_or_else(|| (guess(bytes, legacy), 0))
 }
 
 fn guess(bytes: &[u8], legacy: Encoding) -> &'static encoding_rs::Encoding {

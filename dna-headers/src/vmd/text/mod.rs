@@ -1,6 +1,6 @@
-//! Motions as JSON and CSV, and name maps.
+//! Motions as JSON and CSV, poses as VPD, and name maps.
 //!
-//! Both forms turn a key into a [`row::Row`] of named fields, so `record` lists each key's fields for both.
+//! JSON and CSV turn a key into a [`row::Row`] of named fields, so `record` lists each key's fields for both.
 
 mod csv_read;
 mod csv_write;
@@ -13,5 +13,6 @@ mod record;
 mod row;
 mod spreadsheet;
 mod value;
+mod vpd;
 
 pub use name_map::parse_name_map;

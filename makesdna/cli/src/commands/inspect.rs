@@ -8,6 +8,7 @@ use dna_runtime::sdna::Struct;
 use makesdna::Catalog;
 
 use crate::failure::Outcome;
+use crate::input::layout;
 use crate::page;
 use crate::schema::{SchemaOptions, console};
 
@@ -44,13 +45,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
     if args.json {
         return Ok(out.write_all(catalog.json_of(structs).as_bytes())?);
     }
-    writeln!(
-        out,
-        "{} structs, {}-byte pointers, {}-endian",
-        sdna.structs().len(),
-        sdna.pointer_len(),
-        sdna.endian()
-    )?;
+    writeln!(out, "{} structs, {}", sdna.structs().len(), layout(sdna))?;
     structs
         .into_iter()
         .filter(|entry| entry.stored_name() != "raw_data")

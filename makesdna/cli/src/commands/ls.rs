@@ -10,7 +10,7 @@ use serde_json::json;
 
 use crate::batch::{Files, Wanted};
 use crate::failure::{Outcome, plain};
-use crate::input::{FileOptions, summary};
+use crate::input::{FileOptions, layout, summary};
 
 /// List what files hold: a .blend's IDs, or the blocks of each type
 #[derive(clap::Args)]
@@ -86,7 +86,7 @@ impl Listing {
             _ => "VMD motion".into(),
         };
         let (sdna, path) = (file.schema(), plain(&path.to_string_lossy()));
-        write!(out, "{path}: {kind}, {}-byte pointers, {}-endian", sdna.pointer_len(), sdna.endian())?;
+        write!(out, "{path}: {kind}, {}", layout(sdna))?;
         let compression = if file.compression() == Compression::None {
             "uncompressed".into()
         } else {

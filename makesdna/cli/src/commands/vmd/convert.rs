@@ -2,21 +2,33 @@
 
 use std::path::PathBuf;
 
-use dna_headers::vmd::Encoding;
+use super::file::{self, Reading};
+use crate::failure::{Outcome, print_warning};
 
-use super::file;
-use crate::failure::Outcome;
+const EXAMPLES: &str = "\
+Examples:
+  makesdna vmd convert dance.vmd dance.csv
+  makesdna vmd convert dance.vmd pose.vpd --frame 15
+  makesdna vmd convert damaged.vmd mended.vmd --recover";
 
-/// Convert among .vmd, .json and .csv, losing nothing
+/// Convert among .vmd, .json and .csv, losing nothing, or to and from a .vpd pose
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  makesdna vmd convert dance.vmd dance.csv")]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// The motion to read
     input: PathBuf,
     /// The file to write; its extension picks the form
     output: PathBuf,
+    /// Write only the pose at this frame, as keys at frame 0
+    #[arg(long, value_name = "F")]
+    frame: Option<u32>,
 }
 
-pub fn run(args: &Args, encoding: Encoding) -> Outcome {
-    Ok(file::read(&args.input, encoding)?.save_any(&args.output)?)
+pub fn run(args: &Args, reading: Reading) -> Outcome {
+    let mut motion = reading.read(&args.input)?;
+    if let Some(frame) = args.frame {
+        motion.trim(frame..=frame)?.iter().for_each(print_warning);
+        motion.shift(-i64::from(frame))?;
+    }
+    file::write(&motion, &args.output)
 }

@@ -3,16 +3,17 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use dna_headers::vmd::{Encoding, FRAMES_PER_SECOND, Motion, Section, Track};
+use dna_headers::vmd::{FRAMES_PER_SECOND, MMD_MOST_KEYS, Motion, Section, Track};
 use serde_json::{Map, json};
 
-use crate::failure::{Outcome, print_warning};
+use super::file::Reading;
+use crate::failure::{Outcome, plain, print_warning};
 
 /// Show a motion's version, model, length and tracks, and what is odd about it
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  makesdna vmd info dance.vmd --json")]
 pub struct Args {
-    /// A .vmd, .json or .csv
+    /// A .vmd, .json, .csv or .vpd
     file: PathBuf,
     /// Print JSON
     #[arg(long)]
@@ -38,16 +39,13 @@ fn summaries(motion: &Motion) -> Vec<Summary> {
     .concat()
 }
 
-/// A name comes from a stranger's file, so it must not steer the terminal.
-fn printable(name: &str) -> String {
-    name.chars()
-        .map(|letter| if letter.is_control() { letter.escape_debug().to_string() } else { letter.into() })
-        .collect()
-}
-
-pub fn run(args: &Args, encoding: Encoding, out: &mut dyn Write) -> Outcome {
-    let motion = Motion::open_any(&args.file, encoding)?;
-    let (warnings, tracks) = (motion.warnings(), summaries(&motion));
+pub fn run(args: &Args, reading: Reading, out: &mut dyn Write) -> Outcome {
+    let motion = reading.open(&args.file)?;
+    let (keys, tracks) = (motion.key_count(), summaries(&motion));
+    let mut warnings: Vec<_> = motion.warnings().iter().map(ToString::to_string).collect();
+    warnings.extend((keys > MMD_MOST_KEYS).then(|| {
+        format!("there are {keys} keys, and MMD is reported to load at most {MMD_MOST_KEYS} at once; `vmd reduce` or `vmd split` helps")
+    }));
     let (model, last_frame) = (motion.encoding.decode(&motion.model), motion.last_frame());
     let seconds = f64::from(last_frame.unwrap_or(0)) / FRAMES_PER_SECOND;
     if args.json {
@@ -64,11 +62,11 @@ pub fn run(args: &Args, encoding: Encoding, out: &mut dyn Write) -> Outcome {
             "counts": counts,
             "tail_bytes": motion.tail.len(),
             "tracks": tracks.collect::<Vec<_>>(),
-            "warnings": warnings.iter().map(ToString::to_string).collect::<Vec<_>>(),
+            "warnings": warnings,
         });
         writeln!(out, "{report:#}")?;
     } else {
-        writeln!(out, "version   {}\nmodel     {}", motion.version.number(), printable(&model))?;
+        writeln!(out, "version   {}\nmodel     {}", motion.version.number(), plain(&model))?;
         writeln!(out, "length    {} frames, {seconds:.2} s", last_frame.unwrap_or(0))?;
         for section in Section::ALL {
             match motion.count(section) {
@@ -80,7 +78,7 @@ pub fn run(args: &Args, encoding: Encoding, out: &mut dyn Write) -> Outcome {
             for (_, name, keys) in
                 tracks.iter().filter(|track| track.0 == section && section <= Section::Morph)
             {
-                writeln!(out, "{keys:>13}  {}", printable(name))?;
+                writeln!(out, "{keys:>13}  {}", plain(name))?;
             }
         }
     }

@@ -2,9 +2,7 @@
 
 use std::path::PathBuf;
 
-use dna_headers::vmd::Encoding;
-
-use super::file;
+use super::file::{self, Reading};
 use crate::failure::{Failure, Outcome, print_warning};
 
 const EXAMPLES: &str = "\
@@ -24,21 +22,26 @@ pub struct Args {
     /// Play them in turn: each starts one frame after the last key so far
     #[arg(long)]
     append: bool,
-    /// The .vmd, .json or .csv to write
+    /// The .vmd, .json, .csv or .vpd to write
     #[arg(short, long)]
     output: PathBuf,
 }
 
-pub fn run(args: &Args, encoding: Encoding) -> Outcome {
-    let mut merged = file::read(&args.first, encoding)?;
-    for path in &args.others {
-        let next = file::read(path, encoding)?;
-        let warnings = if args.append { merged.append(next) } else { merged.merge(next) };
-        for warning in warnings
-            .map_err(|cause| Failure::input(format_args!("cannot merge {}: {cause}", path.display())))?
-        {
-            print_warning(format_args!("merging {}: {warning}", path.display()));
-        }
+pub fn run(args: &Args, reading: Reading) -> Outcome {
+    let mut merged = reading.read(&args.first)?;
+    let others = args.others.iter().map(|path| reading.read(path)).collect::<Outcome<Vec<_>>>()?;
+    let mut current = &args.first;
+    let others = others.into_iter().zip(&args.others).map(|(motion, path)| {
+        current = path;
+        motion
+    });
+    let warnings = if args.append { merged.append_all(others) } else { merged.merge_all(others) };
+    let warnings = warnings
+        .map_err(|cause| Failure::input(format_args!("cannot merge {}: {cause}", current.display())))?;
+    for (path, warnings) in args.others.iter().zip(warnings) {
+        warnings
+            .iter()
+            .for_each(|warning| print_warning(format_args!("merging {}: {warning}", path.display())));
     }
-    Ok(merged.save_any(&args.output)?)
+    file::write(&merged, &args.output)
 }

@@ -1,32 +1,33 @@
 //! `makesdna vmd`, with one module a subcommand.
 
+mod check;
 mod convert;
+mod export;
 mod file;
 mod info;
 mod merge;
 mod plot;
+mod reduce;
 mod rename;
 mod sample;
 mod selection;
+mod split;
 mod trim;
 
 use std::io::Write;
 
-use dna_headers::vmd::Encoding;
-
 use crate::failure::Outcome;
 
-/// Inspect, convert, sample and edit MikuMikuDance motions
+/// Inspect, convert, sample, edit and export MikuMikuDance motions
 #[derive(clap::Args)]
 #[command(
-    after_help = "A motion is a .vmd, .json or .csv file, by its extension.\n\nExample:\n  makesdna vmd info dance.vmd"
+    after_help = "A motion is a .vmd, .json or .csv file, or a .vpd pose, by its extension.\n\nExample:\n  makesdna vmd info dance.vmd"
 )]
 pub struct Args {
     #[command(subcommand)]
     command: Command,
-    /// How names are stored: cp932, gbk, big5, euc-kr, utf-8... A .json or .csv may state its own
-    #[arg(long, global = true, default_value = "cp932", display_order = 100)]
-    encoding: Encoding,
+    #[command(flatten)]
+    reading: file::Reading,
 }
 
 #[derive(clap::Subcommand)]
@@ -37,17 +38,25 @@ enum Command {
     Merge(merge::Args),
     Trim(trim::Args),
     Rename(rename::Args),
+    Reduce(reduce::Args),
+    Split(split::Args),
+    Check(check::Args),
+    Export(export::Args),
     Plot(plot::Args),
 }
 
-pub fn run(Args { command, encoding }: &Args, out: &mut dyn Write) -> Outcome {
+pub fn run(Args { command, reading }: &Args, out: &mut dyn Write) -> Outcome {
     match command {
-        Command::Info(args) => info::run(args, *encoding, out),
-        Command::Convert(args) => convert::run(args, *encoding),
-        Command::Sample(args) => sample::run(args, *encoding, out),
-        Command::Merge(args) => merge::run(args, *encoding),
-        Command::Trim(args) => trim::run(args, *encoding),
-        Command::Rename(args) => rename::run(args, *encoding),
-        Command::Plot(args) => plot::run(args, *encoding, out),
+        Command::Info(args) => info::run(args, *reading, out),
+        Command::Convert(args) => convert::run(args, *reading),
+        Command::Sample(args) => sample::run(args, *reading, out),
+        Command::Merge(args) => merge::run(args, *reading),
+        Command::Trim(args) => trim::run(args, *reading),
+        Command::Rename(args) => rename::run(args, *reading),
+        Command::Reduce(args) => reduce::run(args, *reading, out),
+        Command::Split(args) => split::run(args, *reading, out),
+        Command::Check(args) => check::run(args, *reading, out),
+        Command::Export(args) => export::run(args, *reading),
+        Command::Plot(args) => plot::run(args, *reading, out),
     }
 }

@@ -3,10 +3,9 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use dna_headers::vmd::Encoding;
 use dna_runtime::file::write_atomic;
 
-use super::file;
+use super::file::Reading;
 use super::selection::{Selected, Selection};
 use crate::failure::{Failure, Outcome};
 
@@ -14,7 +13,7 @@ use crate::failure::{Failure, Outcome};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  makesdna vmd plot dance.vmd --bone センター -o center.svg")]
 pub struct Args {
-    /// A .vmd, .json or .csv
+    /// A .vmd, .json, .csv or .vpd
     file: PathBuf,
     #[command(flatten)]
     selection: Selection,
@@ -23,7 +22,7 @@ pub struct Args {
     output: Option<PathBuf>,
 }
 
-pub fn run(args: &Args, encoding: Encoding, out: &mut dyn Write) -> Outcome {
+pub fn run(args: &Args, reading: Reading, out: &mut dyn Write) -> Outcome {
     let extension = args.output.as_ref().and_then(|path| path.extension());
     if let Some(other) = extension.filter(|extension| !extension.eq_ignore_ascii_case("svg")) {
         return Err(Failure::input(format_args!(
@@ -31,7 +30,7 @@ pub fn run(args: &Args, encoding: Encoding, out: &mut dyn Write) -> Outcome {
             other.display()
         )));
     }
-    let motion = file::read(&args.file, encoding)?;
+    let motion = reading.read(&args.file)?;
     let svg = match args.selection.find(&motion.tracks())? {
         Some(Selected::Bone(track)) => track.to_svg(),
         Some(Selected::Morph(track)) => track.to_svg(),

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use dna_headers::vmd::{Encoding, WarningKind, parse_name_map};
+use dna_headers::vmd::{WarningKind, parse_name_map};
 
-use super::file;
+use super::file::{self, Reading};
 use crate::failure::{Failure, Outcome, print_warning};
 
 const EXAMPLES: &str = "\
@@ -19,7 +19,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, group = clap::ArgGroup::new("names").required(true).multiple(true))]
 pub struct Args {
-    /// A .vmd, .json or .csv
+    /// A .vmd, .json, .csv or .vpd
     file: PathBuf,
     /// An old and a new name; all pairs apply at once, so two names can be swapped
     #[arg(group = "names", value_name = "OLD=NEW", value_parser = pair)]
@@ -30,7 +30,7 @@ pub struct Args {
     /// A new name for the model
     #[arg(long, group = "names", value_name = "NAME")]
     model: Option<String>,
-    /// The .vmd, .json or .csv to write
+    /// The .vmd, .json, .csv or .vpd to write
     #[arg(short, long)]
     output: PathBuf,
 }
@@ -41,10 +41,10 @@ fn pair(text: &str) -> Result<(String, String), &'static str> {
     names.map(|(old, new)| (old.to_owned(), new.to_owned())).ok_or("write OLD=NEW, or give a file with --map")
 }
 
-pub fn run(args: &Args, encoding: Encoding) -> Outcome {
-    let mut motion = file::read(&args.file, encoding)?;
+pub fn run(args: &Args, reading: Reading) -> Outcome {
+    let mut motion = reading.read(&args.file)?;
     let mapped =
-        args.map.as_ref().map(|path| file::parse_text(path, |bytes| parse_name_map(bytes, motion.encoding)));
+        args.map.as_ref().map(|path| file::parse(path, |bytes| parse_name_map(bytes, motion.encoding)));
     let mapped = mapped.transpose()?.unwrap_or_default();
 
     let warnings = motion.rename(&[&args.pairs[..], &mapped].concat())?;
@@ -64,5 +64,5 @@ pub fn run(args: &Args, encoding: Encoding) -> Outcome {
     if let Some(model) = &args.model {
         motion.model = motion.encoding.encode(model)?;
     }
-    Ok(motion.save_any(&args.output)?)
+    file::write(&motion, &args.output)
 }

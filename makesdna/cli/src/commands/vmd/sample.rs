@@ -3,10 +3,10 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use dna_headers::vmd::{Encoding, FRAMES_PER_SECOND, Tracks};
+use dna_headers::vmd::{FRAMES_PER_SECOND, Model, Motion, Placement, Player, Tracks};
 use serde_json::Value;
 
-use super::file;
+use super::file::Reading;
 use super::selection::{Selected, Selection};
 use crate::failure::Outcome;
 
@@ -15,16 +15,20 @@ Without a track, every track is printed.
 
 Examples:
   makesdna vmd sample dance.vmd --bone センター --frame 12.5
-  makesdna vmd sample camera.vmd --camera --fps 60";
+  makesdna vmd sample camera.vmd --camera --fps 60
+  makesdna vmd sample dance.vmd --model miku.pmx --bone 左足首 --frame 30";
 
 /// Print the pose at a frame, or through the whole motion, as JSON
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, group = clap::ArgGroup::new("time").required(true))]
 pub struct Args {
-    /// A .vmd, .json or .csv
+    /// A .vmd, .json, .csv or .vpd
     file: PathBuf,
     #[command(flatten)]
     selection: Selection,
+    /// Print where this .pmx or .pmd has its bones, in its own space and with IK solved
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["morph", "camera", "light"])]
+    model: Option<PathBuf>,
     /// The time, at 30 frames a second; it may have a fraction
     #[arg(long, group = "time", value_name = "F", value_parser = finite, allow_negative_numbers = true)]
     frame: Option<f64>,
@@ -41,19 +45,38 @@ fn rate(text: &str) -> Result<f64, &'static str> {
     finite(text).ok().filter(|rate| (1e-3..=1e4).contains(rate)).ok_or("a rate from 0.001 to 10000 is needed")
 }
 
-pub fn run(args: &Args, encoding: Encoding, out: &mut dyn Write) -> Outcome {
-    let motion = file::read(&args.file, encoding)?;
+pub fn run(args: &Args, reading: Reading, out: &mut dyn Write) -> Outcome {
+    let motion = reading.read(&args.file)?;
+    if let Some(path) = &args.model {
+        let model = Model::open(path)?;
+        let bone = args.selection.bone.as_ref().map(|name| model.bone(name)).transpose()?;
+        let mut player = Player::new(&motion, &model)?;
+        return print(args, &motion, out, |frame| {
+            let places = player.pose(frame)?;
+            Ok(bone.map_or_else(|| every_place(&model, &places), |bone| place(&places[bone])))
+        });
+    }
     let tracks = motion.tracks();
     let selected = args.selection.find(&tracks)?;
-    let members = |frame| selected.map_or_else(|| every_pose(&tracks, frame), |track| pose(track, frame));
+    print(args, &motion, out, |frame| {
+        Ok(selected.map_or_else(|| every_pose(&tracks, frame), |track| pose(track, frame)))
+    })
+}
+
+fn print(
+    args: &Args,
+    motion: &Motion,
+    out: &mut dyn Write,
+    mut members: impl FnMut(f64) -> Outcome<String>,
+) -> Outcome {
     let Some(fps) = args.fps else {
-        return Ok(writeln!(out, "{{{}}}", members(args.frame.unwrap_or_default()))?);
+        return Ok(writeln!(out, "{{{}}}", members(args.frame.unwrap_or_default())?)?);
     };
     // Rounded up, so that the last sample has the final pose.
     let steps = (f64::from(motion.last_frame().unwrap_or(0)) * fps / FRAMES_PER_SECOND - 1e-9).ceil() as u64;
     for step in 0..=steps {
         let frame = step as f64 * FRAMES_PER_SECOND / fps;
-        write!(out, "{}\n  {{\"frame\": {frame}, {}}}", if step == 0 { '[' } else { ',' }, members(frame))?;
+        write!(out, "{}\n  {{\"frame\": {frame}, {}}}", if step == 0 { '[' } else { ',' }, members(frame)?)?;
     }
     Ok(writeln!(out, "\n]")?)
 }
@@ -106,4 +129,16 @@ fn every_pose(tracks: &Tracks<'_>, frame: f64) -> String {
         bones.join(", "),
         morphs.join(", ")
     )
+}
+
+fn place(place: &Placement) -> String {
+    format!(r#""position": {}, "rotation": {}"#, array(&place.position), array(&place.rotation))
+}
+
+fn every_place(model: &Model, places: &[Placement]) -> String {
+    let bones = model
+        .bones()
+        .zip(places)
+        .map(|(name, at)| format!(r#"{{"name": {}, {}}}"#, Value::from(name), place(at)));
+    format!(r#""bone": [{}]"#, bones.collect::<Vec<_>>().join(", "))
 }

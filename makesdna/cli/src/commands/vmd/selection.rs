@@ -10,7 +10,7 @@ use crate::failure::{Failure, Outcome};
 pub struct Selection {
     /// A bone's track
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
-    bone: Option<String>,
+    pub bone: Option<String>,
     /// A morph's track
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
     morph: Option<String>,

@@ -2,9 +2,7 @@
 
 use std::path::PathBuf;
 
-use dna_headers::vmd::Encoding;
-
-use super::file;
+use super::file::{self, Reading};
 use crate::failure::{Outcome, print_warning};
 
 /// Keep a range of frames, with the same pose at its edges; the result starts at frame 0
@@ -12,7 +10,7 @@ use crate::failure::{Outcome, print_warning};
 #[command(after_help = "Example:\n  makesdna vmd trim dance.vmd --from 300 --to 600 -o chorus.vmd")]
 #[command(group = clap::ArgGroup::new("range").required(true).multiple(true))]
 pub struct Args {
-    /// A .vmd, .json or .csv
+    /// A .vmd, .json, .csv or .vpd
     file: PathBuf,
     /// The first frame to keep [default: 0]
     #[arg(long, alias = "start", group = "range", value_name = "FRAME")]
@@ -23,17 +21,17 @@ pub struct Args {
     /// Leave the frames their numbers, rather than start at 0
     #[arg(long)]
     keep_frames: bool,
-    /// The .vmd, .json or .csv to write
+    /// The .vmd, .json, .csv or .vpd to write
     #[arg(short, long)]
     output: PathBuf,
 }
 
-pub fn run(args: &Args, encoding: Encoding) -> Outcome {
-    let mut motion = file::read(&args.file, encoding)?;
+pub fn run(args: &Args, reading: Reading) -> Outcome {
+    let mut motion = reading.read(&args.file)?;
     let from = args.from.unwrap_or(0);
     motion.trim(from..=args.to.unwrap_or(u32::MAX))?.iter().for_each(print_warning);
     if !args.keep_frames {
         motion.shift(-i64::from(from))?;
     }
-    Ok(motion.save_any(&args.output)?)
+    file::write(&motion, &args.output)
 }

@@ -1,0 +1,58 @@
+//! `makesdna vmd split`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use dna_headers::vmd::MMD_MOST_KEYS;
+use serde_json::json;
+
+use super::file::{self, Reading};
+use crate::failure::{Outcome, plain};
+
+const EXAMPLES: &str = "\
+Keys keep their frames, so load every part at frame 0.
+
+Example:
+  makesdna vmd split dance.vmd -o part.vmd";
+
+/// Cut a motion by time into parts under a key limit, which play as the whole does
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A .vmd, .json, .csv or .vpd
+    file: PathBuf,
+    /// The most keys in a part
+    #[arg(long, value_name = "N", default_value_t = MMD_MOST_KEYS)]
+    max_keys: usize,
+    /// The name for the parts: part.vmd gives part_1.vmd, part_2.vmd and so on
+    #[arg(short, long)]
+    output: PathBuf,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: &Args, reading: Reading, out: &mut dyn Write) -> Outcome {
+    let motion = reading.read(&args.file)?;
+    let (parts, mut report) = (motion.split(args.max_keys)?, Vec::new());
+    // Numbers of one width sort in order.
+    let width = parts.len().to_string().len();
+    for (part, number) in parts.zip(1..) {
+        let mut name = args.output.file_stem().unwrap_or_default().to_owned();
+        name.push(format!("_{number:0width$}."));
+        name.push(args.output.extension().unwrap_or_default());
+        let path = args.output.with_file_name(name);
+        file::write(&part.motion, &path)?;
+        let (path, keys, (from, to)) =
+            (path.to_string_lossy(), part.motion.key_count(), part.frames.into_inner());
+        if args.json {
+            report.push(json!({"path": path, "from": from, "to": to, "keys": keys}));
+        } else {
+            writeln!(out, "{}: frames {from} to {to}, {keys} keys", plain(&path))?;
+        }
+    }
+    if args.json {
+        writeln!(out, "{:#}", json!(report))?;
+    }
+    Ok(())
+}
