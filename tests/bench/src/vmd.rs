@@ -5,11 +5,12 @@ use std::path::Path;
 use std::process::Command;
 
 use dna_headers::dna::VmdBoneFrame;
-use dna_headers::vmd::{Motion, View};
+use dna_headers::vmd::{Motion, Tolerance, View};
 use mmd_anim_format::vmd::{export_vmd_animation, import_vmd_motion, parse_vmd_animation};
+use serde::de::IgnoredAny;
 
 use crate::Outcome;
-use crate::measure::{at_most, peak_memory, race, time};
+use crate::measure::{at_most, huge_page_copy, peak_memory, race, time};
 
 const FILE_LEN: usize = 100_000_000;
 const BONES: usize = 200;
@@ -46,13 +47,13 @@ pub fn run() -> Outcome {
         "Parse 100 MB into an owned motion",
         9,
         [
-            ("copy", &mut || time(|| bytes.clone())),
+            ("copy into huge pages", &mut || huge_page_copy(&bytes)),
             ("Motion::parse", &mut || time(|| Motion::parse(&bytes))),
             ("mmd-anim-format parse_vmd_animation", &mut || time(|| parse_vmd_animation(&bytes))),
             ("mmd-anim-format import_vmd_motion", &mut || time(|| import_vmd_motion(&bytes))),
         ],
     );
-    at_most("over a copy", ours / copy, 1.3);
+    at_most("over a copy", ours / copy, 1.5);
     at_most("over the peer's faster reader", ours / full.min(raw), 1.0 / 3.0);
 
     let [few, many] = race(
@@ -73,9 +74,80 @@ pub fn run() -> Outcome {
     );
     at_most("over a copy", ours / copy, 1.3);
 
+    text(&motion)?;
+    growth()?;
     let folder = tempfile::tempdir()?;
     motion.save(folder.path().join("dance.vmd"))?;
     memory(folder.path(), bytes.len() as f64)
+}
+
+fn text(motion: &Motion) -> Outcome {
+    let (mut json, mut csv, encoding) = (Vec::new(), Vec::new(), motion.encoding);
+    motion.write_json(&mut json)?;
+    motion.write_csv(&mut csv)?;
+    if Motion::from_json(&json, encoding)?.bones != motion.bones
+        || Motion::from_csv(&csv, encoding)?.bones != motion.bones
+    {
+        return Err("the text does not give the keys back".into());
+    }
+    let [walk, ours] = race(
+        &format!("Read its JSON, {} MB", json.len() / 1_000_000),
+        5,
+        [
+            ("serde_json, into IgnoredAny", &mut || {
+                time(|| serde_json::from_slice::<IgnoredAny>(&json).expect("it is JSON"))
+            }),
+            ("Motion::from_json", &mut || time(|| Motion::from_json(&json, encoding))),
+        ],
+    );
+    at_most("over the walk", ours / walk, 2.0);
+
+    let rows = || {
+        let (mut reader, mut row) = (csv::Reader::from_reader(&csv[..]), csv::ByteRecord::new());
+        std::iter::from_fn(|| reader.read_byte_record(&mut row).expect("it is CSV").then_some(())).count()
+    };
+    let [walk, ours] = race(
+        &format!("Read its CSV, {} MB", csv.len() / 1_000_000),
+        5,
+        [
+            ("csv, into one ByteRecord", &mut || time(rows)),
+            ("Motion::from_csv", &mut || time(|| Motion::from_csv(&csv, encoding))),
+        ],
+    );
+    at_most("over the walk", ours / walk, 2.0);
+    Ok(())
+}
+
+/// Each job on some keys, and on ten times as many.
+fn growth() -> Outcome {
+    const PART: usize = 5_000;
+    type Job<'a> = (&'a str, &'a dyn Fn(Motion, Vec<Motion>) -> Outcome);
+    let renames: Vec<_> = (0..BONES).map(|bone| (format!("右腕{bone}"), format!("arm{bone}"))).collect();
+    let jobs: [Job<'_>; 7] = [
+        ("append", &|_, parts| Ok(Motion::default().append_all(parts).map(drop)?)),
+        ("merge", &|_, parts| Ok(Motion::default().merge_all(parts).map(drop)?)),
+        ("trim", &|mut whole, _| Ok(whole.trim(10..=u32::MAX).map(drop)?)),
+        ("rename", &|mut whole, _| Ok(whole.rename(&renames).map(drop)?)),
+        ("reduce", &|mut whole, _| Ok(whole.reduce(Tolerance::default()).map(drop)?)),
+        ("split", &|whole, _| {
+            Ok(whole.split(PART).map(|parts| parts.for_each(|part| _ = black_box(part)))?)
+        }),
+        ("warnings", &|whole, _| Ok(black_box(whole.warnings()).into_iter().for_each(drop))),
+    ];
+    let (part, few, many) = (dance(PART)?, dance(10 * PART)?, dance(100 * PART)?);
+    for (name, job) in jobs {
+        let run = |whole: &Motion| {
+            let (whole, parts) = (whole.clone(), vec![part.clone(); whole.bones.len() / PART]);
+            time(|| job(whole, parts).expect("the job succeeds"))
+        };
+        let [few, many] = race(
+            &format!("vmd {name}"),
+            3,
+            [("50,000 keys", &mut || run(&few)), ("500,000 keys", &mut || run(&many))],
+        );
+        at_most("ten times the keys", many / few, 15.0);
+    }
+    Ok(())
 }
 
 fn memory(folder: &Path, file_len: f64) -> Outcome {

@@ -1,20 +1,23 @@
 //! Reads a motion from a table, as spreadsheets save it.
 
 use std::collections::HashMap;
+use std::ops::ControlFlow;
 
 use dna_runtime::Result;
 use dna_runtime::internal::did_you_mean;
 
+use super::csv_row::{Column, Layout, Values};
 use super::csv_write::{HEADER_ONLY, LAST_SECTION, MOTION, TYPE};
 use super::decode::decode;
-use super::record::{FRAME, IK, MODEL, NAME, Record, TAIL, frame, section_named};
-use super::row::{Field, Row};
-use super::spreadsheet::{DELIMITERS, DecimalMarks, Line, check_formula, lines, trim, unguard};
+use super::field::Field;
+use super::record::{FRAME, IK, Record, TAIL, frame, section_named};
+use super::row::{Encoder, Row, missing};
+use super::spreadsheet::{Cells, DELIMITERS, Line, check_formula, lines, trim};
 use super::value;
 use crate::dna::VmdIkState;
 use crate::vmd::error::{error, within};
-use crate::vmd::key::each_section;
-use crate::vmd::{Encoding, Motion, Section};
+use crate::vmd::key::{Key, each_section};
+use crate::vmd::{Encoding, Motion, Property, Section};
 
 /// How many rows of titles and notes may come before the column names.
 const MOST_TITLE_ROWS: usize = 50;
@@ -35,50 +38,43 @@ impl Motion {
     /// ```
     pub fn from_csv(bytes: &[u8], encoding: Encoding) -> Result<Self> {
         let text = decode(bytes, encoding)?;
-        let mut table = Table::find(&text)?;
+        let table = Table::find(&text)?;
         // The header says how names are stored, and sorting may have moved its row anywhere.
-        let mut header = None;
-        table.each_row(|table, kind, line| {
-            if kind == MOTION && header.replace(table.header(line, encoding)?).is_some() {
-                return Err(error!(Value, "there is already a `{MOTION}` row"));
+        let mut motion = Self { encoding, ..Self::default() };
+        table.each_row(|kind, row| {
+            if kind != Kind::Motion {
+                return Ok(ControlFlow::Continue(()));
             }
-            Ok(())
+            motion = header(row, encoding)?;
+            Ok(ControlFlow::Break(()))
         })?;
-        let mut motion = header.unwrap_or(Self { encoding, ..Self::default() });
-        let encoding = motion.encoding;
 
-        let (mut latest_property, mut early_states) = (HashMap::new(), Vec::new());
-        table.each_row(|table, kind, line| {
+        let (names, mut has_header) = (&mut Encoder::new(motion.encoding), false);
+        let (mut latest_property, mut early_states) = (HashMap::<_, usize>::new(), Vec::new());
+        table.each_row(|kind, row| {
             match kind {
-                MOTION => {}
-                IK => {
-                    let row = table.row(line, &[VmdIkState::FIELDS, &[FRAME]].concat())?;
-                    let (frame, state) = (frame(&row)?, VmdIkState::read(&row, encoding)?);
-                    match latest_property
-                        .get(&frame)
-                        .and_then(|&index: &usize| motion.properties.get_mut(index))
-                    {
-                        Some(key) => key.ik.push(state),
+                Kind::Motion if has_header => return Err(error!(Value, "there is already a `{MOTION}` row")),
+                Kind::Motion => has_header = true,
+                Kind::Ik => {
+                    let (frame, state) = (frame(row)?, VmdIkState::read(row, names)?);
+                    match latest_property.get(&frame) {
+                        Some(&index) => motion.properties[index].ik.push(state),
                         None => early_states.push((frame, state)),
                     }
                 }
-                _ if kind == TAIL.name => {
-                    motion.tail.extend(table.row(line, &[TAIL])?.required(TAIL, value::bytes)?)
+                Kind::Tail => motion.tail.extend(row.required(TAIL, value::bytes)?),
+                Kind::Key(Section::Bone) => motion.bones.push(Record::read(row, names)?),
+                Kind::Key(Section::Morph) => motion.morphs.push(Record::read(row, names)?),
+                Kind::Key(Section::Camera) => motion.cameras.push(Record::read(row, names)?),
+                Kind::Key(Section::Light) => motion.lights.push(Record::read(row, names)?),
+                Kind::Key(Section::Shadow) => motion.shadows.push(Record::read(row, names)?),
+                Kind::Key(Section::Property) => {
+                    let key = Property::read(row, names)?;
+                    latest_property.insert(key.frame, motion.properties.len());
+                    motion.properties.push(key);
                 }
-                _ => match section_named(kind)? {
-                    Section::Bone => motion.bones.push(table.record(line, encoding)?),
-                    Section::Morph => motion.morphs.push(table.record(line, encoding)?),
-                    Section::Camera => motion.cameras.push(table.record(line, encoding)?),
-                    Section::Light => motion.lights.push(table.record(line, encoding)?),
-                    Section::Shadow => motion.shadows.push(table.record(line, encoding)?),
-                    Section::Property => {
-                        let key: crate::vmd::Property = table.record(line, encoding)?;
-                        latest_property.insert(key.frame, motion.properties.len());
-                        motion.properties.push(key);
-                    }
-                },
             }
-            Ok(())
+            Ok(ControlFlow::Continue(()))
         })?;
         for (frame, state) in early_states {
             let index = latest_property.get(&frame);
@@ -87,7 +83,7 @@ impl Motion {
             })?;
             motion.properties[*index].ik.push(state);
         }
-        table.marks.check(table.delimiter)?;
+        table.layout.marks.borrow().check(table.delimiter)?;
         Ok(motion)
     }
 }
@@ -98,18 +94,36 @@ struct Table<'a> {
     /// How many lines there are up to and including the column names.
     skipped: usize,
     type_column: usize,
-    columns: Vec<Column>,
-    /// Spaces around the column names show that those around a bone's name are layout too.
-    padded: bool,
-    marks: DecimalMarks,
+    layout: Layout,
 }
 
-enum Column {
-    /// A field's name and one of its parts.
-    Value(&'static str, usize, String),
-    Untitled,
-    /// The type, or the user's notes.
-    Other,
+/// What a row is.
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Key(Section),
+    Ik,
+    Motion,
+    Tail,
+}
+
+/// Each type of row, with its name and its fields.
+fn kinds() -> Vec<(Kind, &'static str, [&'static [Field]; 2])> {
+    fn of<K: Key + Record>(_: &[K]) -> (Kind, &'static str, [&'static [Field]; 2]) {
+        (Kind::Key(K::SECTION), K::SECTION.name(), [K::FIELDS, &[]])
+    }
+    let mut kinds = each_section!([Motion::default()], |keys| of(keys)).to_vec();
+    kinds.push((Kind::Ik, IK, [VmdIkState::FIELDS, &[FRAME]]));
+    kinds.push((Kind::Motion, MOTION, [Motion::FIELDS, &[LAST_SECTION]]));
+    kinds.push((Kind::Tail, TAIL.name, [&[TAIL], &[]]));
+    kinds
+}
+
+fn header(row: &Values<'_>, encoding: Encoding) -> Result<Motion> {
+    let mut motion = Motion::read(row, &mut Encoder::new(encoding))?;
+    let last =
+        |text: &str| (!text.eq_ignore_ascii_case(HEADER_ONLY)).then(|| section_named(text)).transpose();
+    motion.last_section = row.optional(LAST_SECTION, last)?.unwrap_or(motion.last_section);
+    Ok(motion)
 }
 
 /// The name of a column, however it was typed.
@@ -127,7 +141,7 @@ impl<'a> Table<'a> {
             let (mut stray_key, mut title_rows) = (None, 0);
             for (index, line) in lines(text, delimiter).enumerate() {
                 let line = line?;
-                let titles: Vec<_> = line.cells.iter().map(title).collect();
+                let titles: Vec<_> = line.cells().iter().map(title).collect();
                 // The first column may be one of notes, named `#` or `# why`.
                 let names_columns =
                     || titles.iter().any(|title| title == TYPE.name) && columns(&titles).is_ok();
@@ -152,9 +166,14 @@ impl<'a> Table<'a> {
                 }
                 let columns = columns(&titles)
                     .map_err(|cause| within(format_args!("line {}", line.number()), cause))?;
-                let padded = line.cells.iter().any(|cell| cell != trim(cell));
-                let marks = DecimalMarks::default();
-                return Ok(Self { text, delimiter, skipped: index + 1, type_column, columns, padded, marks });
+                let padded = line.cells().iter().any(|cell| cell != trim(cell));
+                return Ok(Self {
+                    text,
+                    delimiter,
+                    skipped: index + 1,
+                    type_column,
+                    layout: Layout::new(columns, padded),
+                });
             }
         }
         Err(error!(
@@ -163,82 +182,48 @@ impl<'a> Table<'a> {
         ))
     }
 
-    fn each_row(&mut self, mut read: impl FnMut(&mut Self, &str, &Line<'_>) -> Result<()>) -> Result<()> {
-        for line in lines(self.text, self.delimiter).skip(self.skipped) {
-            let line = line?;
-            let outcome = match title(line.cells.get(self.type_column).unwrap_or_default()).as_str() {
-                kind if line.comment().is_some() => check_comment(line.comment().unwrap_or_default(), kind),
-                "" => Err(error!(Value, "`{}` is missing", TYPE.name)),
+    fn each_row(&self, mut read: impl FnMut(Kind, &Values<'_>) -> Result<ControlFlow<()>>) -> Result<()> {
+        let kinds =
+            kinds().into_iter().map(|(kind, name, fields)| (kind, name, self.layout.unused_by(&fields)));
+        let kinds: Vec<_> = kinds.collect();
+        let named = |name: &str| kinds.iter().find(|kind| kind.1 == name);
+        let mut read_line = |line: &Line<'_>| {
+            let cells = line.cells();
+            let name = cells.get(self.type_column).unwrap_or_default();
+            if let Some(comment) = line.comment() {
+                return check_comment(comment, &title(name)).map(ControlFlow::Continue);
+            }
+            match named(name).or_else(|| named(&title(name))) {
+                Some((kind, _, unused)) => read(*kind, &self.layout.row(line, cells, unused)?),
+                None if title(name).is_empty() => Err(missing(TYPE.name)),
                 // Joining two tables repeats the column names.
-                kind if kind == TYPE.name => self.check_repeated_titles(&line),
-                kind => read(self, kind, &line),
-            };
-            outcome.map_err(|cause| within(format_args!("line {}", line.number()), cause))?;
+                None if title(name) == TYPE.name => {
+                    self.check_repeated_titles(cells).map(ControlFlow::Continue)
+                }
+                None => section_named(&title(name)).map(|_| ControlFlow::Continue(())),
+            }
+        };
+        let mut lines = lines(self.text, self.delimiter);
+        for _ in 0..self.skipped {
+            lines.advance()?;
+        }
+        while let Some(line) = lines.advance()? {
+            if read_line(line)
+                .map_err(|cause| within(format_args!("line {}", line.number()), cause))?
+                .is_break()
+            {
+                break;
+            }
         }
         Ok(())
     }
 
-    fn check_repeated_titles(&self, line: &Line<'_>) -> Result<()> {
-        let same = line.cells.iter().zip(&self.columns).all(|(cell, column)| match column {
+    fn check_repeated_titles(&self, cells: Cells<'_>) -> Result<()> {
+        let same = cells.iter().zip(&self.layout.columns).all(|(cell, column)| match column {
             Column::Value(_, _, known) => title(cell) == *known,
             _ => true,
         });
         same.then_some(()).ok_or_else(|| error!(Value, "these column names differ from the first ones"))
-    }
-
-    fn header(&mut self, line: &Line<'_>, encoding: Encoding) -> Result<Motion> {
-        let row = self.row(line, &[Motion::FIELDS, &[LAST_SECTION]].concat())?;
-        let mut motion = Motion::read(&row, encoding)?;
-        let last =
-            |text: &str| (!text.eq_ignore_ascii_case(HEADER_ONLY)).then(|| section_named(text)).transpose();
-        motion.last_section = row.optional(LAST_SECTION, last)?.unwrap_or(motion.last_section);
-        Ok(motion)
-    }
-
-    fn record<R: Record>(&mut self, line: &Line<'_>, encoding: Encoding) -> Result<R> {
-        R::read(&self.row(line, R::FIELDS)?, encoding)
-    }
-
-    fn row<'l>(&mut self, line: &'l Line<'_>, fields: &[Field]) -> Result<Row<'l>> {
-        let mut row = Row::default();
-        for (index, cell) in line.cells.iter().enumerate().filter(|(_, cell)| !cell.is_empty()) {
-            let (trimmed, column) = (trim(cell), self.columns.get(index).unwrap_or(&Column::Untitled));
-            if !matches!(column, Column::Other) {
-                check_formula(trimmed)?;
-            }
-            let field = match column {
-                Column::Value(name, part, _) => fields
-                    .iter()
-                    .find(|field| field.name == *name && *part < field.width())
-                    .map(|&field| (field, *part)),
-                _ => None,
-            };
-            match (field, column) {
-                (Some((field @ (NAME | MODEL), part)), _) if !self.padded => {
-                    row.0.push((field, part, unguard(cell).into()))
-                }
-                (_, Column::Other) => {}
-                _ if trimmed.is_empty() => {}
-                (Some((field @ (NAME | MODEL), part)), _) => {
-                    row.0.push((field, part, unguard(trimmed).into()))
-                }
-                (Some((field, part)), _) => row.0.push((
-                    field,
-                    part,
-                    self.marks.normalize(unguard(trimmed), field.name == FRAME.name, line),
-                )),
-                (None, Column::Value(_, _, title)) => {
-                    return Err(error!(
-                        Value,
-                        "this type of row has no `{title}`, but that column holds `{trimmed}`"
-                    ));
-                }
-                (None, Column::Untitled) => {
-                    return Err(error!(Value, "column {} holds `{trimmed}`, but has no name", index + 1));
-                }
-            }
-        }
-        Ok(row)
     }
 }
 
@@ -255,14 +240,10 @@ fn check_comment(start: &str, kind: &str) -> Result<()> {
 }
 
 fn columns(titles: &[String]) -> Result<Vec<Column>> {
-    fn fields_of<R: Record>(_: &[R]) -> &'static [Field] {
-        R::FIELDS
-    }
-    let keys = each_section!([Motion::default()], |keys| fields_of(keys)).concat();
-    let fields = [&keys[..], VmdIkState::FIELDS, Motion::FIELDS, &[LAST_SECTION, TAIL]].concat();
+    let fields: Vec<Field> = kinds().iter().flat_map(|kind| kind.2.concat()).collect();
     let known: Vec<_> = fields
         .iter()
-        .flat_map(|field| (0..field.width()).map(|part| (field.name, part, field.column(part))))
+        .flat_map(|field| (0..field.width()).map(|part| (*field, part, field.column(part))))
         .collect();
     let columns =
         titles.iter().enumerate().map(|(index, title)| match known.iter().find(|known| known.2 == *title) {
@@ -272,7 +253,7 @@ fn columns(titles: &[String]) -> Result<Vec<Column>> {
             }
             _ if titles[..index].contains(title) => Err(error!(Value, "the column `{title}` is there twice")),
             None if title == TYPE.name => Ok(Column::Other),
-            Some((name, part, _)) => Ok(Column::Value(name, *part, title.clone())),
+            Some((field, part, _)) => Ok(Column::Value(*field, *part, title.clone())),
             None => {
                 let hint = did_you_mean(title, known.iter().map(|known| known.2.as_str()));
                 Err(error!(

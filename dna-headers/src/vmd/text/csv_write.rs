@@ -5,8 +5,9 @@ use std::io::{self, Write};
 
 use dna_runtime::Result;
 
+use super::field::Field;
 use super::record::{FRAME, IK, NAME, Record, TAIL};
-use super::row::{Field, Sink};
+use super::row::Sink;
 use super::spreadsheet::guard;
 use super::value::Value;
 use crate::dna::VmdIkState;
@@ -38,7 +39,7 @@ impl Motion {
                 let title = field.column(part);
                 let place = columns.iter().position(|known| *known == title).unwrap_or(columns.len());
                 columns.extend((place == columns.len()).then_some(title));
-                places.push((field.name, part, place));
+                places.push((field.id, part, place));
             }
         }
         let out = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(out);
@@ -88,7 +89,7 @@ struct Table<W: Write> {
     out: csv::Writer<W>,
     cells: Vec<String>,
     /// A field, one of its parts, and the column of that.
-    places: Vec<(&'static str, usize, usize)>,
+    places: Vec<(usize, usize, usize)>,
 }
 
 impl<W: Write> Table<W> {
@@ -114,7 +115,7 @@ impl<W: Write> Table<W> {
 impl<W: Write> Sink for Table<W> {
     fn put(&mut self, field: Field, values: &[Value<'_>]) {
         for (part, value) in values.iter().enumerate() {
-            let place = self.places.iter().find(|place| place.1 == part && place.0 == field.name);
+            let place = self.places.iter().find(|place| place.1 == part && place.0 == field.id);
             let cell = &mut self.cells[place.expect("a record writes only the fields that it lists").2];
             // Writing to a string cannot fail.
             _ = match *value {

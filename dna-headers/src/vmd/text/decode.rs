@@ -19,7 +19,14 @@ pub(super) fn decode(bytes: &[u8], legacy: Encoding) -> Result<Cow<'_, str>> {
             "this is a workbook or an archive, not text; save the sheet as CSV"
         ));
     }
-    let (encoding, mark_len) = encoding_of(bytes, legacy);
+    let (encoding, mark_len) =
+        match encoding_rs::Encoding::for_bom(bytes).or_else(|| Some((unmarked_utf16(bytes)?, 0))) {
+            Some(found) => found,
+            None => match UTF_8.decode_without_bom_handling_and_without_replacement(bytes) {
+                Some(text) => return Ok(text),
+                None => (legacy.0, 0),
+            },
+        };
     let (text, malformed) = encoding.decode_without_bom_handling(&bytes[mark_len..]);
     if malformed {
         let line = line_at(&text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default());
@@ -33,25 +40,13 @@ pub(super) fn decode(bytes: &[u8], legacy: Encoding) -> Result<Cow<'_, str>> {
     Ok(text)
 }
 
-/// The encoding, and the length of the mark that states it.
-pub(super) fn encoding_of(bytes: &[u8], legacy: Encoding) -> (&'static encoding_rs::Encoding, usize) {
-    encoding_rs::Encoding::for_bom(bytes).unwrap_or_else(|| (guess(bytes, legacy), 0))
-}
-
-fn guess(bytes: &[u8], legacy: Encoding) -> &'static encoding_rs::Encoding {
+fn unmarked_utf16(bytes: &[u8]) -> Option<&'static encoding_rs::Encoding> {
     // Delimiters and line ends are ASCII, so in UTF-16 the zeros gather in the high bytes.
     let zeros = |parity| bytes.iter().take(4096).skip(parity).step_by(2).filter(|&&byte| byte == 0).count();
     match (zeros(0), zeros(1)) {
         // A single zero is a stray byte.
-        (even, odd) if even + odd < 2 => {
-            if str::from_utf8(bytes).is_ok() {
-                UTF_8
-            } else {
-                legacy.0
-            }
-        }
-        (even, odd) if even > odd => UTF_16BE,
-        _ => UTF_16LE,
+        (even, odd) if even + odd < 2 => None,
+        (even, odd) => Some(if even > odd { UTF_16BE } else { UTF_16LE }),
     }
 }
 

@@ -5,8 +5,9 @@ use std::io::{BufWriter, Write};
 
 use dna_runtime::Result;
 
+use super::field::Field;
 use super::record::{IK, Record, TAIL};
-use super::row::{Field, Sink};
+use super::row::Sink;
 use super::value::Value;
 use crate::vmd::key::Key;
 use crate::vmd::{Encoding, Motion, Property};

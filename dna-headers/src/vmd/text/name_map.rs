@@ -1,9 +1,13 @@
 //! Reads a list of old and new names.
 
+use std::fmt;
+
 use dna_runtime::Result;
+use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
 
 use super::decode::decode;
-use super::json_read::{Object, scalar};
+use super::json_row::{given_twice, invalid, scalar};
 use super::spreadsheet::{DELIMITERS, Line, check_formula, lines, trim, unguard};
 use crate::vmd::Encoding;
 use crate::vmd::error::{error, within};
@@ -34,7 +38,7 @@ pub fn parse_name_map(bytes: &[u8], encoding: Encoding) -> Result<Vec<(String, S
 }
 
 fn from_json(text: &str) -> Result<Vec<(String, String)>> {
-    let pairs = Object::parse(text)?.0.into_iter().map(|(old, new)| match scalar(new) {
+    let pairs = Object::parse(text)?.0.into_iter().map(|(old, new)| match scalar(new.get()) {
         Ok(new) if new.is_empty() => Err(error!(Value, "the new name for `{old}` is empty")),
         Ok(new) => Ok((old, new.into_owned())),
         Err(cause) => Err(within(format_args!("the new name for `{old}`"), cause)),
@@ -43,13 +47,13 @@ fn from_json(text: &str) -> Result<Vec<(String, String)>> {
 }
 
 fn names<'a>(line: &'a Line<'_>) -> Vec<&'a str> {
-    line.cells.iter().map(trim).filter(|cell| !cell.is_empty()).collect()
+    line.cells().iter().map(trim).filter(|cell| !cell.is_empty()).collect()
 }
 
 /// The columns of the old and the new name, if this row names them.
 fn titled_columns(line: &Line<'_>) -> Option<[usize; 2]> {
     let column = |titles: [&str; 7]| {
-        line.cells.iter().position(|cell| {
+        line.cells().iter().position(|cell| {
             titles.contains(
                 &trim(cell).to_lowercase().trim_end_matches("name").trim_end_matches([' ', '_', '名']),
             )
@@ -78,7 +82,7 @@ fn from_lines(text: &str) -> Result<Vec<(String, String)>> {
     let rows = lines[columns.map_or(0, |_| first_pair)..].iter();
     let pairs =
         rows.filter(|line| columns.is_none() || titled_columns(line) != columns).map(|line| {
-            let cell = |column| line.cells.get(column).map(trim).filter(|cell| !cell.is_empty());
+            let cell = |column| line.cells().get(column).map(trim).filter(|cell| !cell.is_empty());
             match columns
                 .map_or_else(|| names(line), |columns| columns.into_iter().filter_map(cell).collect())[..]
             {
@@ -98,4 +102,43 @@ fn from_lines(text: &str) -> Result<Vec<(String, String)>> {
             }
         });
     pairs.collect()
+}
+
+/// An object's members in order. A map would hide one that is given twice.
+struct Object<'a>(Vec<(String, &'a RawValue)>);
+
+impl<'a> Object<'a> {
+    fn parse(text: &'a str) -> Result<Self> {
+        serde_json::from_str(text).map_err(invalid).and_then(Self::checked)
+    }
+
+    fn checked(self) -> Result<Self> {
+        let mut names: Vec<_> = self.0.iter().map(|member| &member.0).collect();
+        names.sort_unstable();
+        match names.windows(2).find(|pair| pair[0] == pair[1]) {
+            Some(pair) => Err(given_twice(pair[0])),
+            None => Ok(self),
+        }
+    }
+}
+
+impl<'a> Deserialize<'a> for Object<'a> {
+    fn deserialize<D: Deserializer<'a>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self(Vec::new()))
+    }
+}
+
+impl<'a> Visitor<'a> for Object<'a> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'a>>(mut self, mut members: A) -> Result<Self, A::Error> {
+        while let Some(member) = members.next_entry()? {
+            self.0.push(member);
+        }
+        Ok(self)
+    }
 }

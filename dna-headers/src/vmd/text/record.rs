@@ -3,7 +3,8 @@
 use dna_runtime::internal::did_you_mean;
 use dna_runtime::{Bool, Result, Text};
 
-use super::row::{Field, Row, Sink};
+use super::field::Field;
+use super::row::{Encoder, Row, Sink, missing};
 use super::value::{self, Value, without_trailing_zeros};
 use crate::dna::{VmdBoneFrame, VmdCameraFrame, VmdIkState, VmdLightFrame, VmdMorphFrame, VmdShadowFrame};
 use crate::vmd::error::error;
@@ -19,14 +20,14 @@ const NAME_BYTES: Field = Field::single("name_bytes");
 const MODEL_BYTES: Field = Field::single("model_bytes");
 const VERSION: Field = Field::single("version");
 const SHORT_CAMERA: Field = Field::single("short_camera");
-const ENCODING: Field = Field::single("encoding");
+pub(super) const ENCODING: Field = Field::single("encoding");
 const SIGNATURE_END: Field = Field::single("signature_end");
-const TRANSLATION: Field = Field { name: "translation", parts: XYZ };
-const QUATERNION: Field = Field { name: "rotation", parts: &["x", "y", "z", "w"] };
-const ANGLES: Field = Field { name: "rotation", parts: XYZ };
-const TARGET: Field = Field { name: "target", parts: XYZ };
-const DIRECTION: Field = Field { name: "direction", parts: XYZ };
-const COLOR: Field = Field { name: "color", parts: &["r", "g", "b"] };
+const TRANSLATION: Field = Field::array("translation", XYZ);
+const QUATERNION: Field = Field::array("rotation", &["x", "y", "z", "w"]);
+const ANGLES: Field = Field::array("rotation", XYZ);
+const TARGET: Field = Field::array("target", XYZ);
+const DIRECTION: Field = Field::array("direction", XYZ);
+const COLOR: Field = Field::array("color", &["r", "g", "b"]);
 const PHYSICS: Field = Field::single("physics");
 const CURVE_X: Field = Field::curve("curve_x");
 const CURVE_Y: Field = Field::curve("curve_y");
@@ -50,7 +51,7 @@ pub(super) trait Record: Sized {
     const FIELDS: &'static [Field];
 
     fn write(&self, sink: &mut impl Sink, encoding: Encoding);
-    fn read(row: &Row<'_>, encoding: Encoding) -> Result<Self>;
+    fn read(row: &impl Row, names: &mut Encoder) -> Result<Self>;
 }
 
 pub(super) fn section_named(name: &str) -> Result<Section> {
@@ -60,15 +61,15 @@ pub(super) fn section_named(name: &str) -> Result<Section> {
     })
 }
 
-pub(super) fn frame(row: &Row<'_>) -> Result<u32> {
+pub(super) fn frame(row: &impl Row) -> Result<u32> {
     row.required(FRAME, |text| value::whole(text, u32::MAX))
 }
 
-fn name<const N: usize>(row: &Row<'_>, encoding: Encoding) -> Result<Text<N>> {
-    row.name([NAME, NAME_BYTES], encoding)?.ok_or_else(|| error!(Value, "`{}` is missing", NAME.name))
+fn name<const N: usize>(row: &impl Row, names: &mut Encoder) -> Result<Text<N>> {
+    row.name([NAME, NAME_BYTES], names)?.ok_or_else(|| missing(NAME.name))
 }
 
-fn switch(row: &Row<'_>, field: Field) -> Result<Bool> {
+fn switch(row: &impl Row, field: Field) -> Result<Bool> {
     Ok(row.optional(field, value::flag)?.map_or(Bool::TRUE, Bool))
 }
 
@@ -88,7 +89,7 @@ impl Record for Motion {
         }
     }
 
-    fn read(row: &Row<'_>, encoding: Encoding) -> Result<Self> {
+    fn read(row: &impl Row, names: &mut Encoder) -> Result<Self> {
         let short_camera = row.optional(SHORT_CAMERA, value::flag)?.is_some_and(|byte| byte != 0);
         let version = match (row.optional(VERSION, value::byte)?, short_camera) {
             (Some(1), false) => Version::V1,
@@ -97,11 +98,11 @@ impl Record for Motion {
             (None | Some(2), true) => return Err(error!(Value, "`{}` needs version 1", SHORT_CAMERA.name)),
             (Some(other), _) => return Err(error!(Value, "the version is 1 or 2, not {other}")),
         };
-        let encoding = row.optional(ENCODING, str::parse)?.unwrap_or(encoding);
+        let encoding = row.optional(ENCODING, str::parse)?.unwrap_or(names.encoding);
         Ok(Self {
             version,
             encoding,
-            model: row.name([MODEL, MODEL_BYTES], encoding)?.unwrap_or_default(),
+            model: row.name([MODEL, MODEL_BYTES], &mut Encoder::new(encoding))?.unwrap_or_default(),
             signature_end: row.optional(SIGNATURE_END, value::bytes)?.unwrap_or_default(),
             ..Self::default()
         })
@@ -137,15 +138,13 @@ impl Record for VmdBoneFrame {
         }
     }
 
-    fn read(row: &Row<'_>, encoding: Encoding) -> Result<Self> {
-        let mut key = Self::new(name(row, encoding)?, frame(row)?);
+    fn read(row: &impl Row, names: &mut Encoder) -> Result<Self> {
+        let mut key = Self::new(name(row, names)?, frame(row)?);
         key.translation = row.floats(TRANSLATION)?;
         key.rotation = row.floats(QUATERNION)?;
-        if let Some(table) = row.raw(CURVE_BYTES)? {
-            key.curves = *table.raw();
-        }
+        key.curves = row.optional(CURVE_BYTES, value::field)?.unwrap_or(key.curves);
         // As with names, the bytes count only while the readable values agree with them.
-        let curves = BoneCurves::from_array(row.curves(BONE_CURVES)?);
+        let curves = BoneCurves::from_array(row.curves(&BONE_CURVES)?);
         if key.interpolation() != curves {
             key.set_interpolation(curves);
         }
@@ -166,12 +165,8 @@ impl Record for VmdMorphFrame {
         sink.floats(WEIGHT, [self.weight]);
     }
 
-    fn read(row: &Row<'_>, encoding: Encoding) -> Result<Self> {
-        Ok(Self {
-            name: name(row, encoding)?,
-            frame: frame(row)?,
-            weight: row.required(WEIGHT, value::float)?,
-        })
+    fn read(row: &impl Row, names: &mut Encoder) -> Result<Self> {
+        Ok(Self { name: name(row, names)?, frame: frame(row)?, weight: row.required(WEIGHT, value::float)? })
     }
 }
 
@@ -201,14 +196,14 @@ impl Record for VmdCameraFrame {
         sink.curves(&CAMERA_CURVES, &self.interpolation().to_array());
     }
 
-    fn read(row: &Row<'_>, _: Encoding) -> Result<Self> {
+    fn read(row: &impl Row, _: &mut Encoder) -> Result<Self> {
         let mut key = Self::new(frame(row)?);
         key.distance = row.required(DISTANCE, value::float)?;
         key.target = row.floats(TARGET)?;
         key.rotation = row.floats(ANGLES)?;
         key.fov = row.required(FOV, |text| value::whole(text, u32::MAX))?;
         key.orthographic = row.optional(ORTHOGRAPHIC, value::flag)?.unwrap_or_default();
-        key.set_interpolation(CameraCurves::from_array(row.curves(CAMERA_CURVES)?));
+        key.set_interpolation(CameraCurves::from_array(row.curves(&CAMERA_CURVES)?));
         Ok(key)
     }
 }
@@ -222,7 +217,7 @@ impl Record for VmdLightFrame {
         sink.floats(DIRECTION, self.direction);
     }
 
-    fn read(row: &Row<'_>, _: Encoding) -> Result<Self> {
+    fn read(row: &impl Row, _: &mut Encoder) -> Result<Self> {
         Ok(Self { frame: frame(row)?, color: row.floats(COLOR)?, direction: row.floats(DIRECTION)? })
     }
 }
@@ -236,7 +231,7 @@ impl Record for VmdShadowFrame {
         sink.floats(DISTANCE, [self.distance]);
     }
 
-    fn read(row: &Row<'_>, _: Encoding) -> Result<Self> {
+    fn read(row: &impl Row, _: &mut Encoder) -> Result<Self> {
         Ok(Self {
             frame: frame(row)?,
             mode: row.required(MODE, value::byte)?,
@@ -254,7 +249,7 @@ impl Record for Property {
         sink.put(VISIBLE, &[Value::Flag(self.visible.0)]);
     }
 
-    fn read(row: &Row<'_>, _: Encoding) -> Result<Self> {
+    fn read(row: &impl Row, _: &mut Encoder) -> Result<Self> {
         Ok(Self { frame: frame(row)?, visible: switch(row, VISIBLE)?, ik: Vec::new() })
     }
 }
@@ -270,7 +265,7 @@ impl Record for VmdIkState {
         sink.put(ENABLED, &[Value::Flag(self.enabled.0)]);
     }
 
-    fn read(row: &Row<'_>, encoding: Encoding) -> Result<Self> {
-        Ok(Self { name: name(row, encoding)?, enabled: Bool(row.required(ENABLED, value::flag)?) })
+    fn read(row: &impl Row, names: &mut Encoder) -> Result<Self> {
+        Ok(Self { name: name(row, names)?, enabled: Bool(row.required(ENABLED, value::flag)?) })
     }
 }

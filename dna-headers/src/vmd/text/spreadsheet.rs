@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use csv::{ReaderBuilder, StringRecord};
+use csv::{ByteRecord, ReaderBuilder};
 use dna_runtime::Result;
 
 use super::decode::line_at;
@@ -14,55 +14,117 @@ pub(super) const DELIMITERS: [u8; 4] = *b",;\t|";
 const FORMULA_ERRORS: [&str; 10] =
     ["#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#ERROR!"];
 
+/// Four times as many as a spreadsheet has.
+const MOST_COLUMNS: usize = 1 << 16;
+
 /// A row that is not blank or Excel's `sep=` line.
+#[derive(Clone)]
 pub(super) struct Line<'a> {
-    pub cells: StringRecord,
+    record: ByteRecord,
     text: &'a str,
-    start: usize,
+    is_comment: bool,
+}
+
+/// A line's cells as text.
+#[derive(Clone, Copy)]
+pub(super) struct Cells<'a> {
+    record: &'a ByteRecord,
+    joined: &'a str,
+}
+
+impl<'a> Cells<'a> {
+    pub fn len(self) -> usize {
+        self.record.len()
+    }
+
+    #[inline]
+    pub fn get(self, column: usize) -> Option<&'a str> {
+        self.joined.get(self.record.range(column)?)
+    }
+
+    pub fn iter(self) -> impl DoubleEndedIterator<Item = &'a str> {
+        (0..self.len()).map(move |column| self.get(column).unwrap_or_default())
+    }
+
+    fn first_filled(self) -> Option<&'a str> {
+        self.iter().map(trim).find(|cell| !cell.is_empty())
+    }
 }
 
 impl Line<'_> {
+    /// The reader takes only ASCII out of the text, so what is left is text too.
+    pub fn cells(&self) -> Cells<'_> {
+        Cells { record: &self.record, joined: str::from_utf8(self.record.as_slice()).unwrap_or_default() }
+    }
+
     /// Counted on demand: the CSV reader's own count is off after CR and after empty lines.
     pub fn number(&self) -> usize {
-        let rest = self.text.get(self.start..).unwrap_or_default();
+        let start = self.record.position().map_or(0, |position| position.byte() as usize);
+        let rest = self.text.get(start..).unwrap_or_default();
         line_at(self.text, self.text.len() - rest.trim_start_matches(['\r', '\n']).len())
     }
 
     /// The first cell that is not blank, if it starts with `#`.
     pub fn comment(&self) -> Option<&str> {
-        self.cells.iter().map(trim).find(|cell| !cell.is_empty()).filter(|cell| cell.starts_with('#'))
+        self.is_comment.then(|| self.cells().first_filled())?
     }
 
     /// The CSV reader takes the rest of the file as the last cell then, which would hide rows.
     fn has_open_quote(&self) -> bool {
-        let last = self.cells.iter().next_back().filter(|cell| cell.contains(['\r', '\n']));
+        let last = self.cells().iter().next_back().filter(|cell| cell.contains(['\r', '\n']));
         last.is_some_and(|cell| self.text.ends_with(&format!("\"{}", cell.replace('"', "\"\""))))
     }
 }
 
-pub(super) fn lines(text: &str, delimiter: u8) -> impl Iterator<Item = Result<Line<'_>>> {
+/// As an iterator it copies each line, which [`Lines::advance`] does not.
+pub(super) struct Lines<'a> {
+    reader: csv::Reader<&'a [u8]>,
+    line: Line<'a>,
+}
+
+pub(super) fn lines(text: &str, delimiter: u8) -> Lines<'_> {
     let reader = ReaderBuilder::new()
         .has_headers(false)
         .flexible(true)
         .delimiter(delimiter)
         .from_reader(text.as_bytes());
-    reader.into_records().filter_map(move |cells| match cells {
-        Err(cause) => Some(Err(error!(Damaged, "{cause}"))),
-        Ok(cells) => {
-            let start = cells.position().map_or(0, |position| position.byte() as usize);
-            let first = cells.iter().map(trim).find(|cell| !cell.is_empty())?;
-            let skipped = first.starts_with("sep=");
-            let line = Line { cells, text, start };
-            if line.has_open_quote() {
-                return Some(Err(error!(
-                    Damaged,
-                    "line {}: a quotation mark is never closed",
+    Lines { reader, line: Line { record: ByteRecord::new(), text, is_comment: false } }
+}
+
+impl<'a> Lines<'a> {
+    pub fn advance(&mut self) -> Result<Option<&Line<'a>>> {
+        let line = &mut self.line;
+        while self.reader.read_byte_record(&mut line.record).map_err(|cause| error!(Damaged, "{cause}"))? {
+            if line.record.len() > MOST_COLUMNS {
+                return Err(error!(
+                    Limit,
+                    "line {}: there are more than {MOST_COLUMNS} columns",
                     line.number()
-                )));
+                ));
             }
-            (!skipped).then_some(Ok(line))
+            if self.reader.position().byte() == line.text.len() as u64 && line.has_open_quote() {
+                return Err(error!(Damaged, "line {}: a quotation mark is never closed", line.number()));
+            }
+            // Nearly every line starts with a letter that settles it.
+            line.is_comment = match line.record.as_slice().first() {
+                Some(letter) if letter.is_ascii_alphanumeric() && *letter != b's' => false,
+                _ => match line.cells().first_filled().filter(|first| !first.starts_with("sep=")) {
+                    Some(first) => first.starts_with('#'),
+                    None => continue,
+                },
+            };
+            return Ok(Some(line));
         }
-    })
+        Ok(None)
+    }
+}
+
+impl<'a> Iterator for Lines<'a> {
+    type Item = Result<Line<'a>>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.advance().map(|line| line.cloned()).transpose()
+    }
 }
 
 /// Fails on a cell whose formula failed, which would otherwise pass for a name or a comment.
@@ -118,6 +180,11 @@ struct Mark {
 }
 
 impl DecimalMarks {
+    /// Whether a number that Rust can parse needs no closer look.
+    pub fn point_is_decimal(&self) -> bool {
+        self.point.proven
+    }
+
     /// The cell as Rust parses it, if it is a number, and otherwise unchanged.
     pub fn normalize<'a>(&mut self, cell: &'a str, is_frame: bool, line: &Line<'_>) -> Cow<'a, str> {
         let cell: Cow<'_, str> =

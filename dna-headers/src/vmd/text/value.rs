@@ -44,15 +44,44 @@ pub(super) fn without_trailing_zeros(bytes: &[u8]) -> &[u8] {
     &bytes[..bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)]
 }
 
-pub(super) fn bytes(text: &str) -> Result<Vec<u8>> {
-    let digits = text.strip_prefix(HEX).map(|digits| digits.as_bytes().chunks(2));
-    let digit = |pair: &[u8], at: usize| char::from(*pair.get(at)?).to_digit(16);
-    let bytes = digits
-        .and_then(|pairs| pairs.map(|pair| Some((digit(pair, 0)? * 16 + digit(pair, 1)?) as u8)).collect());
-    bytes.ok_or_else(|| error!(Value, "bytes are written as `{HEX}` and pairs of hexadecimal digits"))
+/// Fills the start of `bytes`, if they are enough.
+fn decode_hex(text: &str, bytes: &mut [u8]) -> Result<()> {
+    let wrong = || error!(Value, "bytes are written as `{HEX}` and pairs of hexadecimal digits");
+    let (pairs, []) = text.strip_prefix(HEX).ok_or_else(wrong)?.as_bytes().as_chunks() else {
+        return Err(wrong());
+    };
+    if pairs.len() > bytes.len() {
+        return Err(error!(Value, "there are more than {} bytes", bytes.len()));
+    }
+    let mut all_digits = true;
+    for (byte, pair) in bytes.iter_mut().zip(pairs) {
+        let [high, low]: [u8; 2] = pair.map(|digit: u8| {
+            all_digits &= digit.is_ascii_hexdigit();
+            (digit & 15) + 9 * (digit >> 6)
+        });
+        *byte = high << 4 | low;
+    }
+    all_digits.then_some(()).ok_or_else(wrong)
 }
 
+pub(super) fn bytes(text: &str) -> Result<Vec<u8>> {
+    let mut bytes = vec![0; text.len().saturating_sub(HEX.len()) / 2];
+    decode_hex(text, &mut bytes).map(|()| bytes)
+}
+
+/// Bytes, and then zeros.
+pub(super) fn field<const N: usize>(text: &str) -> Result<[u8; N]> {
+    let mut bytes = [0; N];
+    decode_hex(text, &mut bytes).map(|()| bytes)
+}
+
+#[inline]
 pub(super) fn float(text: &str) -> Result<f32> {
+    text.parse().ok().filter(|number: &f32| number.is_finite()).map_or_else(|| unusual_float(text), Ok)
+}
+
+#[cold]
+fn unusual_float(text: &str) -> Result<f32> {
     let bits = text.strip_prefix(NAN_BITS).and_then(|digits| u32::from_str_radix(digits, 16).ok());
     match bits.map(f32::from_bits).filter(|number| number.is_nan()).or_else(|| text.parse().ok()) {
         Some(number) if number.is_infinite() && text.contains(|letter: char| letter.is_ascii_digit()) => {
@@ -63,8 +92,14 @@ pub(super) fn float(text: &str) -> Result<f32> {
     }
 }
 
-/// Takes `30.0` and `3E+01` too, which spreadsheets and scripts write.
+#[inline]
 pub(super) fn whole(text: &str, most: u32) -> Result<u32> {
+    text.parse().ok().filter(|&number| number <= most).map_or_else(|| unusual_whole(text, most), Ok)
+}
+
+/// Takes `30.0` and `3E+01`, which spreadsheets and scripts write.
+#[cold]
+fn unusual_whole(text: &str, most: u32) -> Result<u32> {
     let number = text
         .parse()
         .ok()
@@ -74,12 +109,23 @@ pub(super) fn whole(text: &str, most: u32) -> Result<u32> {
         .ok_or_else(|| error!(Value, "`{text}` is not a whole number from 0 to {most}"))
 }
 
+#[inline]
 pub(super) fn byte(text: &str) -> Result<u8> {
     Ok(whole(text, u8::MAX.into())? as u8)
 }
 
-/// A spreadsheet saves true and false in its own language.
+#[inline]
 pub(super) fn flag(text: &str) -> Result<u8> {
+    match text {
+        "1" | "true" => Ok(1),
+        "0" | "false" => Ok(0),
+        _ => unusual_flag(text),
+    }
+}
+
+/// A spreadsheet saves true and false in its own language.
+#[cold]
+fn unusual_flag(text: &str) -> Result<u8> {
     match text.to_lowercase().as_str() {
         "true" | "yes" | "on" | "wahr" | "vrai" | "verdadero" | "verdadeiro" | "vero" | "waar" | "истина" => {
             Ok(1)

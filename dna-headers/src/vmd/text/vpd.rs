@@ -7,7 +7,7 @@ use std::io::Write;
 
 use dna_runtime::Result;
 
-use super::decode::{decode, encoding_of};
+use super::decode::decode;
 use super::value;
 use crate::dna::{VmdBoneFrame, VmdMorphFrame};
 use crate::vmd::error::{error, within};
@@ -17,10 +17,6 @@ use crate::vmd::{Encoding, Motion, Section, Track, Warning, WarningKind};
 
 const SIGNATURE: &str = "Vocaloid Pose Data file";
 const MODEL_END: &[u8] = b".osm";
-
-fn is_vpd(bytes: &[u8]) -> bool {
-    bytes.starts_with(SIGNATURE.as_bytes())
-}
 
 fn before<'a>(line: &'a [u8], mark: &[u8]) -> &'a [u8] {
     line[..line.windows(mark.len()).position(|window| window == mark).unwrap_or(line.len())].trim_ascii()
@@ -56,7 +52,7 @@ impl Motion {
     /// ```
     pub fn from_vpd(bytes: &[u8], encoding: Encoding) -> Result<Self> {
         let motion = Self { encoding, ..Self::default() };
-        if is_vpd(bytes) && encoding_of(bytes, encoding).0 == encoding.0 {
+        if bytes.starts_with(SIGNATURE.as_bytes()) && str::from_utf8(bytes).is_err() {
             return Reader { source: encoding, motion }.read(bytes);
         }
         Reader { source: Encoding(encoding_rs::UTF_8), motion }.read(decode(bytes, encoding)?.as_bytes())
