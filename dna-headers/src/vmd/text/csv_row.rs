@@ -8,6 +8,7 @@ use super::field::{Field, MOST_PARTS, NAMES};
 use super::record::FRAME;
 use super::row::{Row, missing};
 use super::spreadsheet::{Cells, DecimalMarks, Line, check_formula, trim, unguard};
+use super::value::Number;
 use crate::vmd::error::{error, within};
 
 pub(super) enum Column {
@@ -62,13 +63,11 @@ impl Layout {
         cells: Cells<'a>,
         Unused(unused): &Unused,
     ) -> Result<Values<'a>> {
-        let unused = unused.iter().copied().take_while(|&index| index < cells.len());
-        for index in unused.chain(self.columns.len()..cells.len()) {
-            let Some(cell) =
-                cells.get(index).filter(|cell| !cell.is_empty()).map(trim).filter(|cell| !cell.is_empty())
-            else {
-                continue;
-            };
+        let filled = unused.iter().copied().take_while(|&index| index < cells.len());
+        let filled =
+            filled.chain(self.columns.len()..cells.len()).filter(|&index| !cells.bytes(index).is_empty());
+        let mut filled = filled.filter_map(|index| Some((index, trim(cells.get(index)?))));
+        if let Some((index, cell)) = filled.find(|(_, cell)| !cell.is_empty()) {
             check_formula(cell)?;
             return Err(match self.columns.get(index) {
                 Some(Column::Value(_, _, title)) => {
@@ -112,17 +111,13 @@ impl Values<'_> {
     }
 
     #[cold]
-    fn any_array<T: Copy + Default, const N: usize>(
-        &self,
-        field: Field,
-        parse: impl Fn(&str) -> Result<T>,
-    ) -> Result<Option<[T; N]>> {
+    fn any_array<T: Number, const N: usize>(&self, field: Field) -> Result<Option<[T; N]>> {
         if (0..N).all(|part| trim(self.cell(field, part)).is_empty()) {
             return Ok(None);
         }
         let mut values = [T::default(); N];
         for (part, value) in values.iter_mut().enumerate() {
-            *value = self.any(field, part, &parse)?.ok_or_else(|| missing(&field.column(part)))?;
+            *value = self.any(field, part, T::parse)?.ok_or_else(|| missing(&field.column(part)))?;
         }
         Ok(Some(values))
     }
@@ -149,18 +144,15 @@ impl Row for Values<'_> {
         }
     }
 
-    #[inline]
-    fn array<T: Copy + Default, const N: usize>(
-        &self,
-        field: Field,
-        parse: impl Fn(&str) -> Result<T>,
-    ) -> Result<Option<[T; N]>> {
+    #[inline(always)]
+    fn array<T: Number, const N: usize>(&self, field: Field) -> Result<Option<[T; N]>> {
         let mut values = [T::default(); N];
         for (part, value) in values.iter_mut().enumerate() {
-            let Some(plain) = self.plain(self.cell(field, part), &parse) else {
-                return self.any_array(field, &parse);
-            };
-            *value = plain;
+            let cell = self.cells.bytes(self.layout.places[field.id][part]);
+            match T::plain(cell) {
+                Some((number, [])) if self.layout.point_is_decimal.get() => *value = number,
+                _ => return self.any_array(field),
+            }
         }
         Ok(Some(values))
     }

@@ -7,6 +7,7 @@ use serde_json::value::RawValue;
 
 use super::field::{Field, NAMES};
 use super::row::Row;
+use super::value::Number;
 use crate::vmd::error::{error, within};
 
 /// The JSON of each member, by its field.
@@ -43,45 +44,31 @@ impl Row for Members<'_> {
             .transpose()
     }
 
-    #[inline]
-    fn array<T: Copy + Default, const N: usize>(
-        &self,
-        field: Field,
-        parse: impl Fn(&str) -> Result<T>,
-    ) -> Result<Option<[T; N]>> {
+    #[inline(always)]
+    fn array<T: Number, const N: usize>(&self, field: Field) -> Result<Option<[T; N]>> {
         let Some(json) = self.raw(field) else { return Ok(None) };
-        plain_array(json, &parse).map_or_else(|| any_array(field, json, &parse), Ok).map(Some)
+        plain_array(json).map_or_else(|| any_array(field, json), Ok).map(Some)
     }
 }
 
-/// The JSON is known to be valid. So if it splits into this many numbers, it holds nothing else.
-#[inline]
-fn plain_array<T: Copy + Default, const N: usize>(
-    json: &str,
-    parse: impl Fn(&str) -> Result<T>,
-) -> Option<[T; N]> {
-    let (mut values, mut rest) = ([T::default(); N], json.strip_prefix('[')?);
-    for value in &mut values {
-        rest = rest.trim_ascii_start();
-        let len = rest.bytes().position(|byte| byte == b',').unwrap_or(rest.len().checked_sub(1)?);
-        *value = parse(rest.get(..len)?.trim_ascii_end()).ok()?;
-        rest = rest.get(len + 1..)?;
+#[inline(always)]
+fn plain_array<T: Number, const N: usize>(json: &str) -> Option<[T; N]> {
+    let (mut values, mut rest) = ([T::default(); N], json.as_bytes());
+    for (part, value) in values.iter_mut().enumerate() {
+        (*value, rest) =
+            T::plain(rest.strip_prefix(if part == 0 { b"[" } else { b"," })?.trim_ascii_start())?;
     }
-    rest.is_empty().then_some(values)
+    (rest.trim_ascii_start() == b"]").then_some(values)
 }
 
 #[cold]
-fn any_array<T: Copy + Default, const N: usize>(
-    field: Field,
-    json: &str,
-    parse: impl Fn(&str) -> Result<T>,
-) -> Result<[T; N]> {
+fn any_array<T: Number, const N: usize>(field: Field, json: &str) -> Result<[T; N]> {
     let items = serde_json::from_str::<Vec<&RawValue>>(json).ok().filter(|items| items.len() == N);
     let items = items.ok_or_else(|| error!(Value, "`{}` must be an array of {N} numbers", field.name))?;
     let mut values = [T::default(); N];
     for (part, (value, item)) in values.iter_mut().zip(items).enumerate() {
         *value = scalar(item.get())
-            .and_then(|text| parse(text.trim()))
+            .and_then(|text| T::parse(text.trim()))
             .map_err(|cause| within(field.column(part), cause))?;
     }
     Ok(values)
@@ -93,7 +80,7 @@ pub(super) fn scalar(json: &str) -> Result<Cow<'_, str>> {
     match json.as_bytes() {
         [b'"', text @ .., _] if !text.contains(&b'\\') => Ok(json[1..json.len() - 1].into()),
         [b'"', ..] => serde_json::from_str::<String>(json).map(Cow::Owned).map_err(invalid),
-        [b'[' | b'{' | b'n', ..] => Err(error!(Value, "a single value is needed here")),
+        [b'[' | b'{', ..] | b"null" => Err(error!(Value, "a single value is needed here")),
         _ => Ok(json.into()),
     }
 }

@@ -10,6 +10,7 @@ mod field;
 mod forms;
 mod json_read;
 mod json_row;
+mod json_walk;
 mod json_write;
 mod name_map;
 mod record;

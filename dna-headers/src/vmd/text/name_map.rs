@@ -1,13 +1,12 @@
 //! Reads a list of old and new names.
 
-use std::fmt;
+use std::collections::HashSet;
 
 use dna_runtime::Result;
-use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
-use serde_json::value::RawValue;
 
 use super::decode::decode;
-use super::json_row::{given_twice, invalid, scalar};
+use super::json_row::{given_twice, scalar};
+use super::json_walk::Walk;
 use super::spreadsheet::{DELIMITERS, Line, check_formula, lines, trim, unguard};
 use crate::vmd::Encoding;
 use crate::vmd::error::{error, within};
@@ -38,12 +37,20 @@ pub fn parse_name_map(bytes: &[u8], encoding: Encoding) -> Result<Vec<(String, S
 }
 
 fn from_json(text: &str) -> Result<Vec<(String, String)>> {
-    let pairs = Object::parse(text)?.0.into_iter().map(|(old, new)| match scalar(new.get()) {
-        Ok(new) if new.is_empty() => Err(error!(Value, "the new name for `{old}` is empty")),
-        Ok(new) => Ok((old, new.into_owned())),
-        Err(cause) => Err(within(format_args!("the new name for `{old}`"), cause)),
-    });
-    pairs.collect()
+    let (mut pairs, mut seen) = (Vec::new(), HashSet::new());
+    let pair = |walk: &mut Walk<'_>| {
+        let old = walk.name()?.into_owned();
+        match scalar(walk.value()?)
+            .map_err(|cause| within(format_args!("the new name for `{old}`"), cause))?
+        {
+            _ if !seen.insert(old.clone()) => return Err(given_twice(&old)),
+            new if new.is_empty() => return Err(error!(Value, "the new name for `{old}` is empty")),
+            new => pairs.push((old, new.into_owned())),
+        }
+        Ok(())
+    };
+    Walk::all(text, |walk| walk.members(pair))?;
+    Ok(pairs)
 }
 
 fn names<'a>(line: &'a Line<'_>) -> Vec<&'a str> {
@@ -102,43 +109,4 @@ fn from_lines(text: &str) -> Result<Vec<(String, String)>> {
             }
         });
     pairs.collect()
-}
-
-/// An object's members in order. A map would hide one that is given twice.
-struct Object<'a>(Vec<(String, &'a RawValue)>);
-
-impl<'a> Object<'a> {
-    fn parse(text: &'a str) -> Result<Self> {
-        serde_json::from_str(text).map_err(invalid).and_then(Self::checked)
-    }
-
-    fn checked(self) -> Result<Self> {
-        let mut names: Vec<_> = self.0.iter().map(|member| &member.0).collect();
-        names.sort_unstable();
-        match names.windows(2).find(|pair| pair[0] == pair[1]) {
-            Some(pair) => Err(given_twice(pair[0])),
-            None => Ok(self),
-        }
-    }
-}
-
-impl<'a> Deserialize<'a> for Object<'a> {
-    fn deserialize<D: Deserializer<'a>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Self(Vec::new()))
-    }
-}
-
-impl<'a> Visitor<'a> for Object<'a> {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'a>>(mut self, mut members: A) -> Result<Self, A::Error> {
-        while let Some(member) = members.next_entry()? {
-            self.0.push(member);
-        }
-        Ok(self)
-    }
 }

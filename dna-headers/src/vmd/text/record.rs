@@ -65,6 +65,7 @@ pub(super) fn frame(row: &impl Row) -> Result<u32> {
     row.required(FRAME, |text| value::whole(text, u32::MAX))
 }
 
+#[inline(always)]
 fn name<const N: usize>(row: &impl Row, names: &mut Encoder) -> Result<Text<N>> {
     row.name([NAME, NAME_BYTES], names)?.ok_or_else(|| missing(NAME.name))
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use dna_runtime::{Error, Result, Text};
 
 use super::field::Field;
-use super::value::{self, Value, without_trailing_zeros};
+use super::value::{self, Number, Value, without_trailing_zeros};
 use crate::vmd::encoding::padded;
 use crate::vmd::error::error;
 use crate::vmd::{Curve, Encoding};
@@ -52,30 +52,29 @@ pub(super) trait Row {
     fn optional<T>(&self, field: Field, parse: impl Fn(&str) -> Result<T>) -> Result<Option<T>>;
 
     /// All parts of a field, or none. Some without the others are an error.
-    fn array<T: Copy + Default, const N: usize>(
-        &self,
-        field: Field,
-        parse: impl Fn(&str) -> Result<T>,
-    ) -> Result<Option<[T; N]>>;
+    fn array<T: Number, const N: usize>(&self, field: Field) -> Result<Option<[T; N]>>;
 
     fn required<T>(&self, field: Field, parse: impl Fn(&str) -> Result<T>) -> Result<T> {
         self.optional(field, parse)?.ok_or_else(|| missing(field.name))
     }
 
+    #[inline(always)]
     fn floats<const N: usize>(&self, field: Field) -> Result<[f32; N]> {
-        self.array(field, value::float)?.ok_or_else(|| missing(field.name))
+        self.array(field)?.ok_or_else(|| missing(field.name))
     }
 
     /// A curve that is left out is MMD's default.
+    #[inline(always)]
     fn curves<const N: usize>(&self, fields: &[Field; N]) -> Result<[Curve; N]> {
         let mut curves = [Curve::LINEAR; N];
         for (curve, &field) in curves.iter_mut().zip(fields) {
-            *curve = self.array(field, value::byte)?.map_or(Curve::LINEAR, Curve::from_coordinates);
+            *curve = self.array(field)?.map_or(Curve::LINEAR, Curve::from_coordinates);
         }
         Ok(curves)
     }
 
     /// The bytes count only while the text agrees with them, so that an edit to the text takes effect.
+    #[inline(always)]
     fn name<const N: usize>(
         &self,
         [text_field, bytes_field]: [Field; 2],

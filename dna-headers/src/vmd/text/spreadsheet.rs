@@ -42,6 +42,12 @@ impl<'a> Cells<'a> {
         self.joined.get(self.record.range(column)?)
     }
 
+    /// Empty past the last cell.
+    #[inline(always)]
+    pub fn bytes(self, column: usize) -> &'a [u8] {
+        self.record.get(column).unwrap_or_default()
+    }
+
     pub fn iter(self) -> impl DoubleEndedIterator<Item = &'a str> {
         (0..self.len()).map(move |column| self.get(column).unwrap_or_default())
     }

@@ -75,13 +75,60 @@ pub(super) fn field<const N: usize>(text: &str) -> Result<[u8; N]> {
     decode_hex(text, &mut bytes).map(|()| bytes)
 }
 
-#[inline]
-pub(super) fn float(text: &str) -> Result<f32> {
-    text.parse().ok().filter(|number: &f32| number.is_finite()).map_or_else(|| unusual_float(text), Ok)
+/// An item of an array. Most of a large file is these.
+pub(super) trait Number: Copy + Default {
+    /// The number that `text` starts with, if it is written in the plainest way, and what follows it.
+    fn plain(text: &[u8]) -> Option<(Self, &[u8])>;
+    fn parse(text: &str) -> Result<Self>;
 }
 
-#[cold]
-fn unusual_float(text: &str) -> Result<f32> {
+/// Adds the digits that `text` starts with to the end of `number`, and gives what follows them.
+#[inline(always)]
+fn digits<'a>(mut text: &'a [u8], number: &mut u64) -> &'a [u8] {
+    while let [digit @ b'0'..=b'9', rest @ ..] = text {
+        (*number, text) = (number.wrapping_mul(10).wrapping_add(u64::from(digit - b'0')), rest);
+    }
+    text
+}
+
+impl Number for u8 {
+    #[inline(always)]
+    fn plain(text: &[u8]) -> Option<(Self, &[u8])> {
+        let mut number = 0;
+        let rest = digits(text, &mut number);
+        Some((number.try_into().ok()?, rest)).filter(|_| (1..=3).contains(&(text.len() - rest.len())))
+    }
+
+    fn parse(text: &str) -> Result<Self> {
+        byte(text)
+    }
+}
+
+impl Number for f32 {
+    /// Fifteen digits and a power of ten are exact in 64 bits, so their quotient is rounded correctly. Narrowing it
+    /// rounds again, which can only go wrong if it lies just between two 32-bit floats.
+    #[inline(always)]
+    fn plain(text: &[u8]) -> Option<(Self, &[u8])> {
+        const POWERS: [f64; 15] =
+            [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
+        const HALF: u64 = 1 << (f64::MANTISSA_DIGITS - f32::MANTISSA_DIGITS - 1);
+        let (unsigned, mut number) = (text.strip_prefix(b"-").unwrap_or(text), 0);
+        let point = digits(unsigned, &mut number);
+        let fraction = point.strip_prefix(b".").unwrap_or(point);
+        let rest = digits(fraction, &mut number);
+        let (whole_len, fraction_len) = (unsigned.len() - point.len(), fraction.len() - rest.len());
+        let size = number.cast_signed() as f64 / POWERS.get(fraction_len)?;
+        let is_exact =
+            whole_len > 0 && whole_len + fraction_len <= POWERS.len() && size.to_bits() % (2 * HALF) != HALF;
+        is_exact.then_some((if unsigned.len() < text.len() { -size } else { size } as f32, rest))
+    }
+
+    fn parse(text: &str) -> Result<Self> {
+        float(text)
+    }
+}
+
+pub(super) fn float(text: &str) -> Result<f32> {
     let bits = text.strip_prefix(NAN_BITS).and_then(|digits| u32::from_str_radix(digits, 16).ok());
     match bits.map(f32::from_bits).filter(|number| number.is_nan()).or_else(|| text.parse().ok()) {
         Some(number) if number.is_infinite() && text.contains(|letter: char| letter.is_ascii_digit()) => {
@@ -132,5 +179,30 @@ fn unusual_flag(text: &str) -> Result<u8> {
         }
         "false" | "no" | "off" | "falsch" | "faux" | "falso" | "onwaar" | "ложь" => Ok(0),
         _ => byte(text).map_err(|_| error!(Value, "`{text}` is not true, false, 1 or 0")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Number;
+
+    #[test]
+    fn a_plain_float_is_the_one_that_rust_parses() {
+        let halfway = ["16777217", "16777217.0000001", "-0.0", "1.00000005960464", "1.00000005960465", "7."]
+            .map(String::from);
+        let spread =
+            (0..200_000_u64).map(|at| format!("{:.*}", at as usize % 15, at.pow(3) as f64 / 1e13 - 9.0));
+        let mut plain = 0;
+        for text in halfway.into_iter().chain(spread) {
+            if let Some((number, rest)) = f32::plain(text.as_bytes()) {
+                assert_eq!(
+                    (number.to_bits(), rest.len()),
+                    (text.parse::<f32>().unwrap().to_bits(), 0),
+                    "{text}"
+                );
+                plain += 1;
+            }
+        }
+        assert!(plain > 150_000);
     }
 }
