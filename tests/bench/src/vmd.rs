@@ -43,17 +43,25 @@ pub fn run() -> Outcome {
         return Err("the two readers do not find the same keys".into());
     }
 
-    let [copy, ours, full, raw] = race(
+    // Apart from the peer, whose many small strings the allocator would tidy up on our time.
+    let [copy, ours] = race(
         "Parse 100 MB into an owned motion",
         9,
         [
             ("copy into huge pages", &mut || huge_page_copy(&bytes)),
             ("Motion::parse", &mut || time(|| Motion::parse(&bytes))),
-            ("mmd-anim-format parse_vmd_animation", &mut || time(|| parse_vmd_animation(&bytes))),
-            ("mmd-anim-format import_vmd_motion", &mut || time(|| import_vmd_motion(&bytes))),
         ],
     );
     at_most("over a copy", ours / copy, 1.5);
+    let [ours, full, raw] = race(
+        "The same, beside mmd-anim-format",
+        9,
+        [
+            ("Motion::parse", &mut || time(|| Motion::parse(&bytes))),
+            ("parse_vmd_animation", &mut || time(|| parse_vmd_animation(&bytes))),
+            ("import_vmd_motion", &mut || time(|| import_vmd_motion(&bytes))),
+        ],
+    );
     at_most("over the peer's faster reader", ours / full.min(raw), 1.0 / 3.0);
 
     let [few, many] = race(

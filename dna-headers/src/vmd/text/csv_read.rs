@@ -6,13 +6,14 @@ use std::ops::ControlFlow;
 use dna_runtime::Result;
 use dna_runtime::internal::did_you_mean;
 
+use super::csv_lines::{Cells, Line, lines, trim};
 use super::csv_row::{Column, Layout, Values};
 use super::csv_write::{HEADER_ONLY, LAST_SECTION, MOTION, TYPE};
 use super::decode::decode;
 use super::field::Field;
 use super::record::{FRAME, IK, Record, TAIL, frame, section_named};
 use super::row::{Encoder, Row, missing};
-use super::spreadsheet::{Cells, DELIMITERS, Line, check_formula, lines, trim};
+use super::spreadsheet::{DELIMITERS, check_formula};
 use super::value;
 use crate::dna::VmdIkState;
 use crate::vmd::error::{error, within};
@@ -204,18 +205,10 @@ impl<'a> Table<'a> {
             }
         };
         let mut lines = lines(self.text, self.delimiter);
-        for _ in 0..self.skipped {
-            lines.advance()?;
-        }
-        while let Some(line) = lines.advance()? {
-            if read_line(line)
-                .map_err(|cause| within(format_args!("line {}", line.number()), cause))?
-                .is_break()
-            {
-                break;
-            }
-        }
-        Ok(())
+        lines.by_ref().take(self.skipped).try_for_each(|line| line.map(drop))?;
+        lines.each(|line| {
+            read_line(line).map_err(|cause| within(format_args!("line {}", line.number()), cause))
+        })
     }
 
     fn check_repeated_titles(&self, cells: Cells<'_>) -> Result<()> {

@@ -4,10 +4,11 @@ use std::cell::{Cell, RefCell};
 
 use dna_runtime::Result;
 
+use super::csv_lines::{Cells, Line, trim};
 use super::field::{Field, MOST_PARTS, NAMES};
 use super::record::FRAME;
 use super::row::{Row, missing};
-use super::spreadsheet::{Cells, DecimalMarks, Line, check_formula, trim, unguard};
+use super::spreadsheet::{DecimalMarks, check_formula, unguard};
 use super::value::Number;
 use crate::vmd::error::{error, within};
 

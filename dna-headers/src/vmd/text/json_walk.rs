@@ -96,9 +96,11 @@ impl<'a> Walk<'a> {
     #[inline(always)]
     pub fn skips_name(&mut self, name: &str) -> bool {
         let rest = (self.peek() == Some(b'"')).then(|| &self.text.as_bytes()[self.at + 1..]);
-        let is_next = rest
-            .and_then(|rest| rest.split_at_checked(name.len()))
-            .is_some_and(|(found, after)| after.starts_with(b"\":") && found == name.as_bytes());
+        let is_next =
+            rest.and_then(|rest| rest.split_at_checked(name.len())).is_some_and(|(found, after)| {
+                after.starts_with(b"\":")
+                    && found.iter().zip(name.bytes()).all(|(&found, wanted)| found == wanted)
+            });
         self.at += if is_next { name.len() + 3 } else { 0 };
         is_next
     }

@@ -2,6 +2,7 @@
 //!
 //! JSON and CSV turn a key into a [`row::Row`] of named fields, so `record` lists each key's fields for both.
 
+mod csv_lines;
 mod csv_read;
 mod csv_row;
 mod csv_write;

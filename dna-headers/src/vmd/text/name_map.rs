@@ -4,10 +4,11 @@ use std::collections::HashSet;
 
 use dna_runtime::Result;
 
+use super::csv_lines::{Line, lines, trim};
 use super::decode::decode;
 use super::json_row::{given_twice, scalar};
 use super::json_walk::Walk;
-use super::spreadsheet::{DELIMITERS, Line, check_formula, lines, trim, unguard};
+use super::spreadsheet::{DELIMITERS, check_formula, unguard};
 use crate::vmd::Encoding;
 use crate::vmd::error::{error, within};
 

@@ -2,10 +2,9 @@
 
 use std::borrow::Cow;
 
-use csv::{ByteRecord, ReaderBuilder};
 use dna_runtime::Result;
 
-use super::decode::line_at;
+use super::csv_lines::Line;
 use crate::vmd::error::error;
 
 pub(super) const DELIMITERS: [u8; 4] = *b",;\t|";
@@ -14,138 +13,12 @@ pub(super) const DELIMITERS: [u8; 4] = *b",;\t|";
 const FORMULA_ERRORS: [&str; 10] =
     ["#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#ERROR!"];
 
-/// Four times as many as a spreadsheet has.
-const MOST_COLUMNS: usize = 1 << 16;
-
-/// A row that is not blank or Excel's `sep=` line.
-#[derive(Clone)]
-pub(super) struct Line<'a> {
-    record: ByteRecord,
-    text: &'a str,
-    is_comment: bool,
-}
-
-/// A line's cells as text.
-#[derive(Clone, Copy)]
-pub(super) struct Cells<'a> {
-    record: &'a ByteRecord,
-    joined: &'a str,
-}
-
-impl<'a> Cells<'a> {
-    pub fn len(self) -> usize {
-        self.record.len()
-    }
-
-    #[inline]
-    pub fn get(self, column: usize) -> Option<&'a str> {
-        self.joined.get(self.record.range(column)?)
-    }
-
-    /// Empty past the last cell.
-    #[inline(always)]
-    pub fn bytes(self, column: usize) -> &'a [u8] {
-        self.record.get(column).unwrap_or_default()
-    }
-
-    pub fn iter(self) -> impl DoubleEndedIterator<Item = &'a str> {
-        (0..self.len()).map(move |column| self.get(column).unwrap_or_default())
-    }
-
-    fn first_filled(self) -> Option<&'a str> {
-        self.iter().map(trim).find(|cell| !cell.is_empty())
-    }
-}
-
-impl Line<'_> {
-    /// The reader takes only ASCII out of the text, so what is left is text too.
-    pub fn cells(&self) -> Cells<'_> {
-        Cells { record: &self.record, joined: str::from_utf8(self.record.as_slice()).unwrap_or_default() }
-    }
-
-    /// Counted on demand: the CSV reader's own count is off after CR and after empty lines.
-    pub fn number(&self) -> usize {
-        let start = self.record.position().map_or(0, |position| position.byte() as usize);
-        let rest = self.text.get(start..).unwrap_or_default();
-        line_at(self.text, self.text.len() - rest.trim_start_matches(['\r', '\n']).len())
-    }
-
-    /// The first cell that is not blank, if it starts with `#`.
-    pub fn comment(&self) -> Option<&str> {
-        self.is_comment.then(|| self.cells().first_filled())?
-    }
-
-    /// The CSV reader takes the rest of the file as the last cell then, which would hide rows.
-    fn has_open_quote(&self) -> bool {
-        let last = self.cells().iter().next_back().filter(|cell| cell.contains(['\r', '\n']));
-        last.is_some_and(|cell| self.text.ends_with(&format!("\"{}", cell.replace('"', "\"\""))))
-    }
-}
-
-/// As an iterator it copies each line, which [`Lines::advance`] does not.
-pub(super) struct Lines<'a> {
-    reader: csv::Reader<&'a [u8]>,
-    line: Line<'a>,
-}
-
-pub(super) fn lines(text: &str, delimiter: u8) -> Lines<'_> {
-    let reader = ReaderBuilder::new()
-        .has_headers(false)
-        .flexible(true)
-        .delimiter(delimiter)
-        .from_reader(text.as_bytes());
-    Lines { reader, line: Line { record: ByteRecord::new(), text, is_comment: false } }
-}
-
-impl<'a> Lines<'a> {
-    pub fn advance(&mut self) -> Result<Option<&Line<'a>>> {
-        let line = &mut self.line;
-        while self.reader.read_byte_record(&mut line.record).map_err(|cause| error!(Damaged, "{cause}"))? {
-            if line.record.len() > MOST_COLUMNS {
-                return Err(error!(
-                    Limit,
-                    "line {}: there are more than {MOST_COLUMNS} columns",
-                    line.number()
-                ));
-            }
-            if self.reader.position().byte() == line.text.len() as u64 && line.has_open_quote() {
-                return Err(error!(Damaged, "line {}: a quotation mark is never closed", line.number()));
-            }
-            // Nearly every line starts with a letter that settles it.
-            line.is_comment = match line.record.as_slice().first() {
-                Some(letter) if letter.is_ascii_alphanumeric() && *letter != b's' => false,
-                _ => match line.cells().first_filled().filter(|first| !first.starts_with("sep=")) {
-                    Some(first) => first.starts_with('#'),
-                    None => continue,
-                },
-            };
-            return Ok(Some(line));
-        }
-        Ok(None)
-    }
-}
-
-impl<'a> Iterator for Lines<'a> {
-    type Item = Result<Line<'a>>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        self.advance().map(|line| line.cloned()).transpose()
-    }
-}
-
 /// Fails on a cell whose formula failed, which would otherwise pass for a name or a comment.
 pub(super) fn check_formula(cell: &str) -> Result<()> {
     if FORMULA_ERRORS.contains(&cell) {
         return Err(error!(Value, "`{cell}` is a spreadsheet's error, not a value; mend that cell"));
     }
     Ok(())
-}
-
-/// Also removes the invisible characters that pasting and joining files leave behind.
-pub(super) fn trim(cell: &str) -> &str {
-    cell.trim_matches(|letter: char| {
-        letter.is_whitespace() || matches!(letter, '\u{FEFF}' | '\u{200B}' | '\u{1A}')
-    })
 }
 
 /// Whether a spreadsheet would run the text as a formula, or turn it into a number, a date or a boolean.
