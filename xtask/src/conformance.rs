@@ -19,7 +19,7 @@ const KNOWN: [(&str, PointerSize, &str); 5] = [
 #[derive(clap::Args)]
 #[group(required = true)]
 pub struct Args {
-    /// A folder with blend/, vmd/ and bullet/, each holding real files and their expected.json
+    /// A folder with blend/, vmd/, bullet/, vpd/ and pmx/, each holding real files and their expected.json
     data: Option<PathBuf>,
     /// A Blender source tree whose DNAStr is known; may be repeated
     #[arg(long, value_name = "TREE")]

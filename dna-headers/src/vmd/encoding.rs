@@ -65,10 +65,18 @@ impl Encoding {
         use encoding_rs::{BIG5, EUC_KR, GBK, SHIFT_JIS, UTF_8};
 
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-        let has_more_than_ascii = detector.feed(names, true);
+        detector.feed(names, true);
         let guess = detector.guess(None, Utf8Detection::Allow);
-        (has_more_than_ascii && guess != self.0 && [SHIFT_JIS, GBK, BIG5, EUC_KR, UTF_8].contains(&guess))
-            .then_some(Self(guess))
+        // The detector takes any half-width katakana for another language, so names must first fail to be words:
+        // by a byte that makes no character, a character for private use, or half-width punctuation.
+        let is_odd = |letter| matches!(letter, '\u{FFFD}' | '\u{E000}'..='\u{F8FF}' | '｡'..='､');
+        let is_garbled = self.0.decode_without_bom_handling(names).0.contains(is_odd);
+        let is_likelier = if guess == UTF_8 {
+            !names.is_ascii()
+        } else {
+            is_garbled && [SHIFT_JIS, GBK, BIG5, EUC_KR].contains(&guess)
+        };
+        (is_likelier && guess != self.0).then_some(Self(guess))
     }
 }
 

@@ -13,7 +13,8 @@ use crate::dna::{
     VmdShadowFrame,
 };
 
-/// This many records in a row that look like no key end a section.
+/// This many records in a row that look like no key end a section. Of the small kinds, which other bytes
+/// resemble easily, one does.
 const GAP: usize = 3;
 /// What follows a section can pass for a few more of its records, so this many of its possible ends are tried.
 const ENDS: usize = 64;
@@ -112,7 +113,7 @@ impl Damaged<'_> {
         for (end, is_key) in self.records(start) {
             ends.push(end);
             kept = if is_key { ends.len() } else { kept };
-            if ends.len() - kept == GAP {
+            if ends.len() - kept == if start.section <= Section::Camera { GAP } else { 1 } {
                 break;
             }
         }
@@ -152,7 +153,7 @@ impl Damaged<'_> {
         }
         // What is left past the morph section is a tail, which is kept.
         if View::parse(self.bytes).is_ok() {
-            return (self.bytes.to_vec(), Vec::new());
+            return (self.bytes.to_vec(), vec!["nothing in the tail looks like a key".to_owned()]);
         }
         (self.bytes[..end].to_vec(), self.dropped(end).into_iter().collect())
     }
@@ -175,7 +176,7 @@ impl Damaged<'_> {
 /// Bytes that are read at the wrong offset give huge or tiny numbers, and control characters in names.
 fn looks_like_a_key(section: Section, record: &[u8]) -> bool {
     let within = |most: f32, numbers: &[f32]| {
-        numbers.iter().all(|&number| number == 0.0 || (number.is_normal() && number.abs() <= most))
+        numbers.iter().all(|&number| number == 0.0 || (1e-30..=most).contains(&number.abs()))
     };
     let is_name = |name| {
         Name::<{ super::name::NAME_LEN }>::of(name).bytes().split_first().is_some_and(|(&first, rest)| {

@@ -140,7 +140,7 @@ impl Findings {
         let [now, then] = [self.encoding, likelier].map(|it| it.0.decode_without_bom_handling(first).0);
         let label = likelier.to_string().to_lowercase();
         let message = format!(
-            "the names may be {likelier} text, in which {now:?} is {then:?}; try `--encoding {label}`"
+            "the names may be {likelier} text, in which `{now}` is `{then}`; try `--encoding {label}`"
         );
         self.warnings.retain(|warning| warning.kind != WarningKind::Name);
         self.warnings.push(Warning::new(WarningKind::Encoding, message));

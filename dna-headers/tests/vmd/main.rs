@@ -4,5 +4,7 @@ mod binary;
 mod editing;
 mod fixture;
 mod mutation;
+mod recovering;
 mod sampling;
 mod text;
+mod thinning;

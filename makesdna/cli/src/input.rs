@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use dna_blend::Blend;
 use dna_headers::vmd;
 use dna_runtime::file::{Format, OpenOptions};
+use dna_runtime::sdna::Struct;
 use dna_runtime::{File, Sdna};
 
 use crate::failure::{Failure, Outcome, print_warning};
@@ -117,18 +118,12 @@ pub fn summary(file: &File) -> serde_json::Map<String, serde_json::Value> {
         ("pointer_size", sdna.pointer_len().into()),
         ("endian", sdna.endian().to_string().into()),
         ("compression", file.compression().to_string().into()),
-        ("structs", sdna.structs().len().into()),
+        ("structs", if format == "vmd" { motion_structs(sdna).count() } else { sdna.structs().len() }.into()),
     ];
     fields.into_iter().map(|(key, value)| (key.into(), value)).collect()
 }
 
-/// The pointer size and byte order. A VMD motion has no pointers.
-pub fn layout(sdna: &Sdna) -> String {
-    let is_motion = sdna.structs().all(|entry| entry.name().starts_with("Vmd") || entry.name() == "raw_data");
-    let pointers = if is_motion && sdna.structs().len() > 1 {
-        String::new()
-    } else {
-        format!("{}-byte pointers, ", sdna.pointer_len())
-    };
-    format!("{pointers}{}-endian", sdna.endian())
+/// A motion's own structs. All tables also have the two that lists and untyped blocks need.
+pub fn motion_structs(sdna: &Sdna) -> impl Iterator<Item = Struct<'_>> {
+    sdna.structs().filter(|entry| entry.name().starts_with("Vmd"))
 }

@@ -28,14 +28,20 @@ impl Motion {
         path: Option<PathBuf>,
         data: Option<PyBackedBytes>,
         encoding: &str,
+        recover: bool,
     ) -> PyResult<Self> {
         released(py, || {
             let encoding = encoding.parse()?;
-            let mut motion = path.as_ref().map_or_else(
-                || vmd::Motion::parse(data.as_deref().unwrap_or_default()),
-                |path| vmd::Motion::open_any(path, encoding),
-            )?;
-            motion.encoding = if path.is_some() { motion.encoding } else { encoding };
+            let motion = match &path {
+                Some(path) if !recover || vmd::Motion::is_text_path(path) => vmd::Motion::open_any(path, encoding)?,
+                _ => {
+                    let read = path.as_ref().map(std::fs::read).transpose()?;
+                    let bytes = read.as_deref().or(data.as_deref()).unwrap_or_default();
+                    let mut motion = if recover { vmd::Motion::recover(bytes) } else { vmd::Motion::parse(bytes) }?;
+                    motion.encoding = encoding;
+                    motion
+                }
+            };
             Ok(Self(Grouped::new(motion, vmd::Motion::tracks)))
         })
     }
@@ -45,6 +51,12 @@ impl Motion {
         let (bones, morphs) =
             (tracks.bones.iter().map(|track| track.name()), tracks.morphs.iter().map(|track| track.name()));
         (bones.collect(), morphs.collect(), motion.last_frame(), motion.encoding.to_string())
+    }
+
+    /// Cut names and duplicates are in most real files, and do no harm.
+    fn warnings(&self, py: Python<'_>) -> PyResult<Vec<String>> {
+        let is_news = |it: &&vmd::Warning| !matches!(it.kind(), vmd::WarningKind::Name | vmd::WarningKind::Duplicate);
+        released(py, || Ok(self.0.borrow_owner().warnings().iter().filter(is_news).map(ToString::to_string).collect()))
     }
 
     fn to_bytes(&self, py: Python<'_>) -> PyResult<Vec<u8>> {

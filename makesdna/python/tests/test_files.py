@@ -154,6 +154,9 @@ def test_errors_and_results_can_be_pickled(shot):
     pickle.loads(pickle.dumps(makesdna.open("dance.vmd"))).save("again.vmd")
     assert Path("again.vmd").read_bytes() == Path("dance.vmd").read_bytes()
     assert pickle.loads(pickle.dumps(makesdna.Motion("dance.csv"))).morph("あ", [5, 20]).tolist() == [0.5, 1]
+    Path("cut.vmd").write_bytes(Path("dance.vmd").read_bytes()[:200])
+    with pytest.warns(UserWarning, match="but 1 are there|are dropped"):
+        assert makesdna.Motion("cut.vmd", recover=True).bones == ["センター"]
 
 
 def test_an_edit_that_blender_would_refuse_is_not_saved(shot):

@@ -1,18 +1,21 @@
 //! `cargo xtask conformance FOLDER` runs this.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use makesdna_tests::conformance::{blend, bullet, headers, vmd};
+use makesdna_tests::conformance::{blend, bullet, headers, mmd, vmd};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let data = PathBuf::from(std::env::args_os().nth(1).ok_or("name the folder that holds blend/ and vmd/")?);
     let (mut passed, mut failed) = (0, 0);
     let mut outcomes =
         vec![("blend", blend::check(&data.join("blend"))), ("vmd", vmd::check(&data.join("vmd")))];
-    if data.join("bullet").exists() {
-        outcomes.push(("bullet", bullet::check(&data.join("bullet"))));
-    } else {
-        println!("bullet: NOT RUN, since there is no such folder");
+    let others: [(_, fn(&Path) -> _); 3] =
+        [("bullet", bullet::check), ("vpd", mmd::check_poses), ("pmx", mmd::check_models)];
+    for (name, check) in others {
+        match data.join(name) {
+            folder if folder.exists() => outcomes.push((name, check(&folder))),
+            _ => println!("{name}: NOT RUN, since there is no such folder"),
+        }
     }
     for (name, outcome) in outcomes {
         match outcome.and_then(|count| if count > 0 { Ok(count) } else { Err("no file is listed".into()) }) {

@@ -3,6 +3,7 @@
 pub mod blend;
 pub mod bullet;
 pub mod headers;
+pub mod mmd;
 #[path = "../../examples/blend/vertices.rs"]
 mod vertices;
 pub mod vmd;

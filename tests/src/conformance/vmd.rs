@@ -1,16 +1,24 @@
-//! Real VMD files: their counts, and that each comes back byte for byte.
+//! Real VMD files: their counts, that each comes back byte for byte, and that `reduce` keeps its tolerance.
 
 use std::error::Error;
 use std::fs;
 use std::path::Path;
 
-use dna_headers::vmd::{Encoding, Motion, Section, Version, View};
+use dna_headers::vmd::{Encoding, Motion, Section, Tolerance, Version, View, WarningKind};
 use serde_json::{Map, Value, json};
 
-type Outcome<T = ()> = Result<T, Box<dyn Error>>;
+pub(super) type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 
 /// Checks every `.vmd` in `folder` against its `expected.json`, and returns how many there are.
 pub fn check(folder: &Path) -> Result<usize, String> {
+    check_folder(folder, ".vmd", check_file)
+}
+
+pub(super) fn check_folder(
+    folder: &Path,
+    extension: &str,
+    check_file: fn(&Path, &Value) -> Outcome,
+) -> Result<usize, String> {
     let listing = folder.join("expected.json");
     let read = || -> Outcome<Map<String, Value>> { Ok(serde_json::from_slice(&fs::read(&listing)?)?) };
     let expected = read().map_err(|cause| format!("{}: {cause}", listing.display()))?;
@@ -20,7 +28,7 @@ pub fn check(folder: &Path) -> Result<usize, String> {
     let mut failures = Vec::new();
     for entry in fs::read_dir(folder).map_err(|cause| format!("{}: {cause}", folder.display()))?.flatten() {
         let name = entry.file_name().to_string_lossy().into_owned();
-        if name.ends_with(".vmd") && !expected.contains_key(&name) {
+        if name.ends_with(extension) && !expected.contains_key(&name) {
             failures.push(format!("{name}: it is not in expected.json"));
         }
     }
@@ -54,9 +62,44 @@ fn check_file(path: &Path, facts: &Value) -> Outcome {
         }
         comes_back(&format!("cut after the {section} section"), &bytes[..end])?;
     }
+    let motion = view.to_motion();
+    if let Some(hint) = motion.warnings().iter().find(|warning| warning.kind() == WarningKind::Encoding) {
+        return Err(format!("its Japanese names get a hint: {hint}").into());
+    }
+    if Motion::recover(&bytes)?.to_bytes()? != bytes {
+        return Err("recovering changes it".into());
+    }
+    check_reduced(&motion)?;
     let mut old = view.to_motion();
     (old.version, old.model) = (Version::V1, old.encoding.encode("ミク")?);
     comes_back("as version 1", &old.to_bytes()?)
+}
+
+/// Compares every track on every frame, with the angle taken from the quaternions' product.
+fn check_reduced(motion: &Motion) -> Outcome {
+    let (mut reduced, tolerance) = (motion.clone(), Tolerance::default());
+    reduced.reduce(tolerance)?;
+    let reduced = Motion::parse(&reduced.to_bytes()?)?;
+    let (ours, theirs) = (reduced.tracks(), motion.tracks());
+    let dot = |one: &[f32], other: &[f32]| {
+        one.iter().zip(other).map(|(&a, &b)| f64::from(a) * f64::from(b)).sum::<f64>()
+    };
+    for frame in (0..=motion.last_frame().unwrap_or(0)).map(f64::from) {
+        let bones = ours.bones.iter().zip(&theirs.bones).map(|(ours, theirs)| {
+            let (one, other) = (ours.sample(frame), theirs.sample(frame));
+            let shift = [0, 1, 2].map(|axis| one.translation[axis] - other.translation[axis]);
+            let (a, b) = (&one.rotation, &other.rotation);
+            let angle = 2.0 * (dot(a, b).abs() / (dot(a, a) * dot(b, b)).sqrt()).min(1.0).acos().to_degrees();
+            (ours.name(), (dot(&shift, &shift).sqrt() / tolerance.distance).max(angle / tolerance.angle))
+        });
+        let morphs = ours.morphs.iter().zip(&theirs.morphs).map(|(ours, theirs)| {
+            (ours.name(), f64::from((ours.sample(frame) - theirs.sample(frame)).abs()) / tolerance.weight)
+        });
+        if let Some((name, share)) = bones.chain(morphs).find(|(_, share)| *share > 1.00001) {
+            return Err(format!("reduced, {name} is off by {share} tolerances at frame {frame}").into());
+        }
+    }
+    Ok(())
 }
 
 /// The runs of records are slices of the file, so their addresses give the offsets.

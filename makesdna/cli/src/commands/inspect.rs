@@ -8,7 +8,7 @@ use dna_runtime::sdna::Struct;
 use makesdna::Catalog;
 
 use crate::failure::Outcome;
-use crate::input::layout;
+use crate::input::{first_bytes, motion_structs};
 use crate::page;
 use crate::schema::{SchemaOptions, console};
 
@@ -34,8 +34,13 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
     let (catalog, wanted) = args.options.catalog(&args.schema, console(args.json))?;
     let sdna = catalog.schema();
     let mut structs = wanted.iter().map(|name| sdna.require_struct(name)).collect::<Result<Vec<_>, _>>()?;
+    let (all, pointers): (Vec<_>, _) = if dna_headers::vmd::is_vmd(&first_bytes(&args.schema)) {
+        (motion_structs(sdna).collect(), String::new())
+    } else {
+        (sdna.structs().collect(), format!("{}-byte pointers, ", sdna.pointer_len()))
+    };
     if structs.is_empty() {
-        structs.extend(sdna.structs());
+        structs.extend(&all);
     }
     if let Some(path) = &args.html {
         // Pages get shared, so the title leaves out the folders above the schema.
@@ -45,7 +50,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
     if args.json {
         return Ok(out.write_all(catalog.json_of(structs).as_bytes())?);
     }
-    writeln!(out, "{} structs, {}", sdna.structs().len(), layout(sdna))?;
+    writeln!(out, "{} structs, {pointers}{}-endian", all.len(), sdna.endian())?;
     structs
         .into_iter()
         .filter(|entry| entry.stored_name() != "raw_data")

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use crate::batch::{Files, Wanted};
 use crate::failure::{Outcome, plain};
-use crate::input::{FileOptions, layout, summary};
+use crate::input::{FileOptions, motion_structs, summary};
 
 /// List what files hold: a .blend's IDs, or the blocks of each type
 #[derive(clap::Args)]
@@ -86,13 +86,22 @@ impl Listing {
             _ => "VMD motion".into(),
         };
         let (sdna, path) = (file.schema(), plain(&path.to_string_lossy()));
-        write!(out, "{path}: {kind}, {}", layout(sdna))?;
         let compression = if file.compression() == Compression::None {
             "uncompressed".into()
         } else {
             file.compression().to_string()
         };
-        writeln!(out, ", {compression}, {} blocks, {} structs", file.blocks().len(), sdna.structs().len())?;
+        let (pointers, structs) = match file.format() {
+            Format::Blend | Format::Bullet | Format::Save => {
+                (format!("{}-byte pointers, ", sdna.pointer_len()), sdna.structs().len())
+            }
+            _ => (String::new(), motion_structs(sdna).count()),
+        };
+        let (endian, blocks) = (sdna.endian(), file.blocks().len());
+        writeln!(
+            out,
+            "{path}: {kind}, {pointers}{endian}-endian, {compression}, {blocks} blocks, {structs} structs"
+        )?;
         for (block, name) in self.ids() {
             writeln!(
                 out,

@@ -4,6 +4,9 @@
 
 mod blender;
 mod corners;
+mod motion;
+#[path = "../rig/mod.rs"]
+mod rig;
 #[path = "../running/mod.rs"]
 #[allow(dead_code)]
 mod running;

@@ -1,6 +1,7 @@
 """Poses of a VMD motion."""
 
 import os
+import warnings
 from typing import Any
 
 import numpy as np
@@ -10,19 +11,22 @@ from . import _native
 
 
 class Motion:
-    """A MikuMikuDance motion, from its bytes or from a .vmd, .json or .csv.
+    """A MikuMikuDance motion, from its bytes or from a .vmd, .json, .csv or .vpd.
 
     There are 30 frames a second. Each method takes one frame, which may have a fraction, or an array of them, and gives
     a numpy array of that shape. Outside a track's keys, the nearest holds.
 
     `bones` and `morphs` are the names that have keys, and `last_frame` is that of the last key.
+    With `recover`, a .vmd that has a wrong count or is cut short gives the keys that it still has, and a warning.
     """
 
-    def __init__(self, source: str | os.PathLike[str] | bytes, encoding: str = "cp932") -> None:
+    def __init__(self, source: str | os.PathLike[str] | bytes, encoding: str = "cp932", *, recover: bool = False) -> None:
         if isinstance(source, (bytes, bytearray, memoryview)):
-            self._motion = _native.Motion(None, bytes(source), encoding)
+            self._motion = _native.Motion(None, bytes(source), encoding, recover)
         else:
-            self._motion = _native.Motion(source, None, encoding)
+            self._motion = _native.Motion(source, None, encoding, recover)
+        for message in self._motion.warnings():
+            warnings.warn(message, stacklevel=2)
         facts = self._motion.facts()
         self.bones: list[str] = facts[0]
         self.morphs: list[str] = facts[1]

@@ -47,7 +47,7 @@ pub fn run(args: &Args, reading: Reading, out: &mut dyn Write) -> Outcome {
             let (plural, rest) = (if *keys == 1 { "" } else { "s" }, if *moves { "" } else { ", at rest" });
             let hint =
                 if nearest.is_empty() { String::new() } else { format!("; nearest: {}", nearest.join(", ")) };
-            writeln!(out, "{section:<6}{name:?} ({keys} key{plural}{rest}){}", plain(&hint))?;
+            writeln!(out, "{section:<6}\"{}\" ({keys} key{plural}{rest}){}", plain(name), plain(&hint))?;
         }
     }
     out.flush()?;

@@ -1,5 +1,13 @@
 //! `makesdna vmd`, as a user runs it.
 
+mod models;
+mod reports;
+#[path = "../rig/mod.rs"]
+mod rig;
+#[path = "../running/mod.rs"]
+#[allow(dead_code)]
+mod running;
+
 use std::fs;
 use std::process::Command;
 
@@ -19,6 +27,20 @@ impl Folder {
         folder.write("walk.json", WALK);
         folder.run("convert walk.json walk.vmd", 0);
         folder
+    }
+
+    fn with_reports() -> Self {
+        let folder = Self::new();
+        for entry in
+            fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures/vmd")).unwrap().flatten()
+        {
+            fs::copy(entry.path(), folder.0.path().join(entry.file_name())).unwrap();
+        }
+        folder
+    }
+
+    fn motion(&self, name: &str) -> dna_headers::vmd::Motion {
+        dna_headers::vmd::Motion::open(self.0.path().join(name)).unwrap()
     }
 
     fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
@@ -132,7 +154,9 @@ fn a_failure_explains_itself_and_leaves_the_output_alone() {
 #[test]
 fn every_help_has_an_example() {
     let folder = Folder::new();
-    for command in ["info", "convert", "sample", "merge", "trim", "rename", "plot"] {
+    for command in
+        ["info", "convert", "sample", "merge", "trim", "rename", "reduce", "split", "check", "export", "plot"]
+    {
         assert!(
             folder.run(&format!("{command} --help"), 0)[0].contains(&format!("\n  makesdna vmd {command} "))
         );
