@@ -6,7 +6,6 @@ import json
 import sys
 from pathlib import Path
 
-import addon_utils
 import bpy
 import numpy
 from mathutils import Euler, Vector
@@ -21,10 +20,10 @@ def places(path, frames):
     scene = bpy.context.scene
     scene.render.fps = 30
     if path.suffix == ".glb":
-        addon_utils.enable("io_scene_gltf2", default_set=True)
+        bpy.ops.preferences.addon_enable(module="io_scene_gltf2")
         bpy.ops.import_scene.gltf(filepath=str(path))
     else:
-        addon_utils.enable("io_anim_bvh", default_set=True)
+        bpy.ops.preferences.addon_enable(module="io_anim_bvh")
         bpy.ops.import_anim.bvh(filepath=str(path))
     (armature,) = (item for item in scene.objects if item.type == "ARMATURE")
     cameras = [item for item in scene.objects if item.type == "CAMERA"]
