@@ -1,6 +1,7 @@
 //! The limit on how deep a recursive value may be.
 
 use crate::error::{Error, Result, error};
+use crate::os::threads::stack_address;
 
 const MAX_DEPTH: u32 = 2048;
 /// Three quarters of the smallest usual stack. That is 2 MiB for a Rust thread, and 1 MiB in WebAssembly and for
@@ -12,12 +13,6 @@ const MAX_STACK: usize = if cfg!(unix) { 1536 << 10 } else { 768 << 10 };
 pub(crate) struct Depth {
     levels: u32,
     stack_start: usize,
-}
-
-#[inline(always)]
-fn stack_address() -> usize {
-    let marker = 0_u8;
-    (&raw const marker).addr()
 }
 
 impl Depth {

@@ -1,5 +1,6 @@
 //! The crate's one error type.
 
+use alloc::borrow::Cow;
 use alloc::boxed::Box;
 use alloc::format;
 use alloc::string::String;
@@ -36,22 +37,54 @@ pub enum ErrorKind {
 
 /// A failure, with a message that names the place and the cause.
 ///
-/// `Debug` prints the same text as `Display`, so returning it from `main` reads well.
+/// `Debug` prints the same text as `Display`, so returning it from `main` reads well. If the operating system
+/// refused something, `source` is its `std::io::Error`.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Error(Box<Details>);
 
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone)]
 struct Details {
     kind: ErrorKind,
     offset: Option<u64>,
     message: String,
+    /// Nothing changes it, so a panic cannot leave it broken.
+    #[cfg(feature = "os")]
+    source: Option<alloc::sync::Arc<core::panic::AssertUnwindSafe<std::io::Error>>>,
+}
+
+impl Details {
+    fn compared(&self) -> (ErrorKind, Option<u64>, &str) {
+        (self.kind, self.offset, &self.message)
+    }
+}
+
+impl PartialEq for Details {
+    fn eq(&self, other: &Self) -> bool {
+        self.compared() == other.compared()
+    }
+}
+
+impl Eq for Details {}
+
+/// A name from a file must not be able to steer the terminal on which the message is shown.
+fn shown(message: String) -> String {
+    match crate::text::printable(&message) {
+        Cow::Borrowed(_) => message,
+        Cow::Owned(escaped) => escaped,
+    }
 }
 
 impl Error {
     /// An error of this kind with this message.
     #[cold]
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { kind, offset: None, message: message.into() }))
+        Self(Box::new(Details {
+            kind,
+            offset: None,
+            message: shown(message.into()),
+            #[cfg(feature = "os")]
+            source: None,
+        }))
     }
 
     #[cold]
@@ -68,8 +101,9 @@ impl Error {
 
     /// Puts the name of a file or member in front of the message.
     #[cold]
-    pub(crate) fn within(mut self, place: impl fmt::Display) -> Self {
-        self.0.message = format!("{place}: {}", self.0.message);
+    #[doc(hidden)]
+    pub fn within(mut self, place: impl fmt::Display) -> Self {
+        self.0.message = shown(format!("{place}: {}", self.0.message));
         self
     }
 
@@ -107,16 +141,23 @@ impl fmt::Debug for Error {
     }
 }
 
-impl core::error::Error for Error {}
+impl core::error::Error for Error {
+    #[cfg(feature = "os")]
+    fn source(&self) -> Option<&(dyn core::error::Error + 'static)> {
+        Some(&self.0.source.as_ref()?.0)
+    }
+}
 
-#[cfg(feature = "std")]
+#[cfg(feature = "os")]
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
         let kind = match error.kind() {
             std::io::ErrorKind::NotFound => ErrorKind::NotFound,
             _ => ErrorKind::Io,
         };
-        Self::new(kind, format!("{error}"))
+        let mut own = Self::new(kind, format!("{error}"));
+        own.0.source = Some(core::panic::AssertUnwindSafe(error).into());
+        own
     }
 }
 

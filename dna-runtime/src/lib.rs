@@ -6,7 +6,7 @@
 #![no_std]
 
 extern crate alloc;
-#[cfg(feature = "std")]
+#[cfg(feature = "os")]
 extern crate std;
 // Derived code names this crate, and some of that is here.
 #[cfg(feature = "derive")]
@@ -15,9 +15,13 @@ extern crate self as dna_runtime;
 mod error;
 mod member;
 mod nearest;
+#[cfg(feature = "os")]
+mod os;
+mod property_kind;
 mod raw;
 pub mod reconstruct;
 pub mod sdna;
+mod text;
 pub mod value;
 
 #[cfg(feature = "std")]
@@ -75,19 +79,25 @@ macro_rules! __field {
 /// What generated code and the sibling packages need. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    #[cfg(feature = "std")]
-    pub use crate::document::records_mut;
     pub use crate::member::parts::{argument_of, convert, read_arm, read_bits, write_arm, write_bits};
     pub use crate::member::{ElementKind, debug_enum};
     pub use crate::nearest::{did_you_mean, nearest};
+    #[cfg(feature = "os")]
+    pub use crate::os::threads::stack_address;
+    #[cfg(feature = "os")]
+    pub use crate::os::{atomic, inputs, threads};
+    pub use crate::property_kind::Kind as PropertyKind;
     #[cfg(feature = "std")]
     pub use crate::raw::with_capacity;
     pub use crate::reconstruct::compare::{Difference, compare};
-    pub use crate::sdna::build::SdnaBuilder;
+    pub use crate::sdna::MAX_NAME_BYTES;
+    pub use crate::sdna::build::{SdnaBuilder, check_default_bytes};
     pub use crate::sdna::forms::{Form, Forms, Owns, StructForm, Variant};
+    pub use crate::sdna::names::hash;
     pub use crate::sdna::notes::{Extra, Meaning, MemberNote, StructNote};
     pub use crate::sdna::parts::{Bits, Sealed, SealedKind};
     pub use crate::sdna::primitive::{Fit, Number};
     pub use crate::sdna::schema::{Conversion, Embedded};
     pub use crate::sdna::{MAX_NESTING, NATIVE_TYPES};
+    pub use crate::text::{printable, to_utf8};
 }

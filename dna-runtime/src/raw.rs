@@ -111,3 +111,15 @@ mod buffers {
     #[cfg(not(all(target_os = "linux", not(miri))))]
     fn prefer_huge_pages<T>(_: &mut [T]) {}
 }
+
+/// Waits until no other process has locked this file, and holds it until it is closed. It is only advice to those
+/// that ask too, so a system that has no such locks does without.
+#[cfg(feature = "os")]
+#[cfg_attr(not(all(unix, feature = "std", not(miri))), allow(unused_variables))]
+pub(crate) fn lock(file: &std::fs::File) {
+    #[cfg(all(unix, feature = "std", not(miri)))]
+    // SAFETY: the descriptor is open for as long as `file` is borrowed, and no memory is passed.
+    unsafe {
+        libc::flock(std::os::fd::AsRawFd::as_raw_fd(file), libc::LOCK_EX);
+    }
+}

@@ -1,10 +1,12 @@
 //! Errors and warnings: collected during a run, and shown together in rustc's style.
 
+use std::cmp::Ordering;
 use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use dna_runtime::internal::printable;
 
 use crate::hash::HashSet;
 use crate::source::{Sources, Span};
@@ -27,6 +29,31 @@ struct Parts {
     severity: Severity,
     /// It has one cause with every other of its message, so only the first of those is shown.
     is_shared: bool,
+    cause: Cause,
+}
+
+/// A failed read or write. It has no part in how faults compare.
+#[derive(Clone, Debug, Default)]
+struct Cause(Option<dna_runtime::Error>);
+
+impl PartialEq for Cause {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for Cause {}
+
+impl PartialOrd for Cause {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for Cause {
+    fn cmp(&self, _: &Self) -> Ordering {
+        Ordering::Equal
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,12 +76,18 @@ impl Fault {
             help,
             severity: Severity::Error,
             is_shared: false,
+            cause: Cause::default(),
         }))
     }
 
     /// Gives it this place if its own is empty, as that of an error at the end of the input is.
     pub fn or_at(mut self, span: Span) -> Self {
         self.0.span = self.0.span.filter(|own| own.start < own.end).or(Some(span));
+        self
+    }
+
+    pub fn caused_by(mut self, cause: impl Into<dna_runtime::Error>) -> Self {
+        self.0.cause = Cause(Some(cause.into()));
         self
     }
 
@@ -112,12 +145,23 @@ impl Fault {
         self.0.severity >= Severity::Guess
     }
 
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
     pub fn is_mistake(&self) -> bool {
         self.0.severity == Severity::Mistake
     }
 
     pub fn locate(self, sources: &Sources) -> Diagnostic {
         let excerpt = self.0.span.map(|span| Excerpt::of(span, sources));
+        self.shown(excerpt)
+    }
+
+    fn shown(mut self, excerpt: Option<Excerpt>) -> Diagnostic {
+        for text in [&mut self.0.message, &mut self.0.label, &mut self.0.help] {
+            *text = printable(text).into();
+        }
         Diagnostic { parts: *self.0, excerpt }
     }
 }
@@ -140,7 +184,8 @@ impl Excerpt {
         let limit = floor((start + EXCERPT_BYTES).min(file.text.len()));
         let last = file.text[start..limit].find('\n').map_or(limit, |at| start + at);
         let end = floor((span.end as usize).clamp(start, last));
-        let text = file.text[first..last].into();
+        // The renderer has symbols for the other control characters. These take as many bytes as `¿`.
+        let text = file.text[first..last].replace(|letter| matches!(letter, '\u{80}'..='\u{9f}'), "¿");
         Self { path: file.path.clone(), line, text, marked: start - first..end - first }
     }
 }
@@ -180,7 +225,7 @@ impl Diagnostic {
             let label = Some(self.parts.label.as_str()).filter(|label| !label.is_empty());
             let snippet = Snippet::source(&excerpt.text)
                 .line_start(excerpt.line)
-                .path(excerpt.path.display().to_string())
+                .path(printable(&excerpt.path.to_string_lossy()).into_owned())
                 .annotation(AnnotationKind::Primary.span(excerpt.marked.clone()).label(label));
             group = group.element(snippet);
         }
@@ -199,7 +244,8 @@ impl fmt::Display for Diagnostic {
 
 /// Every error of a run.
 ///
-/// `Debug` prints the diagnostics as `Display` does, so returning this from `main` reads well.
+/// `Debug` prints the diagnostics as `Display` does, so returning this from `main` reads well. If a file could not be
+/// read or written, `source` is the `std::io::Error`.
 #[derive(Clone)]
 pub struct Error {
     diagnostics: Vec<Diagnostic>,
@@ -239,7 +285,7 @@ impl Error {
 
 impl From<Fault> for Error {
     fn from(fault: Fault) -> Self {
-        Self { diagnostics: vec![Diagnostic { parts: *fault.0, excerpt: None }] }
+        Self { diagnostics: vec![fault.shown(None)] }
     }
 }
 
@@ -256,4 +302,8 @@ impl fmt::Debug for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.diagnostics.iter().find_map(|diagnostic| diagnostic.parts.cause.0.as_ref()?.source())
+    }
+}

@@ -13,5 +13,5 @@ pub(super) use error;
 
 /// The same error, with the place where it happened in front.
 pub(super) fn within(place: impl Display, cause: Error) -> Error {
-    Error::new(cause.kind(), format!("{place}: {cause}"))
+    cause.within(place)
 }

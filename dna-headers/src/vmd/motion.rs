@@ -111,7 +111,7 @@ impl Motion {
     /// Reads a VMD file. An error names the path.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let read = || Self::from_vec(std::fs::read(path)?);
+        let read = || Self::from_vec(dna_runtime::internal::inputs::read(path)?);
         read().map_err(|cause| within(format_args!("cannot read {}", path.display()), cause))
     }
 

@@ -47,7 +47,7 @@ pub struct Warning {
 
 impl Warning {
     pub(super) fn new(kind: WarningKind, message: String) -> Self {
-        Self { kind, message, name: None }
+        Self { kind, message: dna_runtime::internal::printable(&message).into(), name: None }
     }
 
     pub(super) fn about(self, name: &str) -> Self {

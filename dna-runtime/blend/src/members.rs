@@ -51,8 +51,5 @@ pub(crate) fn refused(cause: impl Into<String>) -> Error {
 
 /// Puts a place in front of an error.
 pub(crate) fn within<E: Into<Error>>(place: impl std::fmt::Display) -> impl FnOnce(E) -> Error {
-    move |error| {
-        let error = error.into();
-        Error::new(error.kind(), format!("{place}: {error}"))
-    }
+    move |error| error.into().within(place)
 }

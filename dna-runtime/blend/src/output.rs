@@ -1,12 +1,13 @@
 //! Writes a set of files into a folder or a zip, and nowhere else.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
 use std::fs;
 use std::io::{self, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
 use dna_runtime::file::write_atomic_with;
+use dna_runtime::internal::atomic::{Durability, Staged};
+use dna_runtime::internal::inputs::Inputs;
 use dna_runtime::{Error, ErrorKind, File, Result};
 use zip::write::SimpleFileOptions;
 
@@ -70,17 +71,15 @@ impl Contents<'_> {
         Ok(self.write(&mut comparison).is_ok() && comparison.0.read(&mut [0])? == 0)
     }
 
-    /// Nothing is there that a crash could cost, so this does not wait for the disk.
-    fn create(&self, path: &Path) -> Result<()> {
-        let mut file = fs::File::create_new(path)?;
-        let written = match self {
-            Self::CopyOf(source) => fs::File::open(source)
-                .and_then(|mut source| io::copy(&mut source, &mut file))
-                .map(drop)
-                .map_err(within(source.display())),
-            _ => self.write(&mut file),
+    fn save(&self, path: &Path, durability: Durability) -> Result<()> {
+        let fill = |out: &mut io::BufWriter<fs::File>| match self {
+            // Between two files, the system does the copying.
+            Self::CopyOf(source) => {
+                Ok(io::copy(&mut fs::File::open(source).map_err(within(source.display()))?, out).map(drop)?)
+            }
+            _ => self.write(out),
         };
-        written.inspect_err(|_| _ = fs::remove_file(path))
+        Staged::write(path, durability, fill)?.commit()
     }
 }
 
@@ -95,10 +94,9 @@ impl Bundle<'_> {
     /// A file that is there with other contents is an error, unless `overwrite`. So is always one of the inputs, and a
     /// symbolic link. Both are found before anything is written.
     pub fn write(&self, out: impl AsRef<Path>, overwrite: bool, progress: &mut dyn FnMut()) -> Result<()> {
-        let (out, inputs) = (out.as_ref(), self.inputs.iter().filter_map(|path| path.canonicalize().ok()));
-        let inputs: HashSet<_> = inputs.collect();
-        let check = |path: &Path, is_same: &dyn Fn() -> Result<bool>| match path.canonicalize() {
-            Ok(real) if inputs.contains(&real) => {
+        let (out, inputs) = (out.as_ref(), Inputs::from_iter(&self.inputs));
+        let check = |path: &Path, is_same: &dyn Fn() -> Result<bool>| match fs::metadata(path) {
+            Ok(_) if inputs.check(path).is_err() => {
                 Err(refused(format!("{} is one of the originals", path.display())))
             }
             Ok(_) if !path.is_file() => {
@@ -134,8 +132,9 @@ impl Bundle<'_> {
             let place = format!("cannot write {}", path.display());
             path.parent().map_or(Ok(()), fs::create_dir_all).map_err(within(&place))?;
             match is_there {
-                Some(true) => write_atomic_with(&path, |out| contents.write(out))?,
-                Some(false) => contents.create(&path).map_err(within(&place))?,
+                Some(true) => contents.save(&path, Durability::Synced)?,
+                // Nothing is there that a crash could cost.
+                Some(false) => contents.save(&path, Durability::Cached)?,
                 None => {}
             }
             progress();

@@ -7,7 +7,7 @@ use std::vec::Vec;
 use super::{Document, Type};
 use crate::error::{Result, error};
 use crate::member::{DnaStruct, Element, Ptr};
-use crate::sdna::{Struct, StructId};
+use crate::sdna::Struct;
 use crate::store::{Aligned, Pointer, View, ViewKey};
 use crate::value::source::{Content, Source};
 
@@ -185,20 +185,4 @@ impl Document {
         }
         Ok(theirs.map(|id| self.store.schema.get(id)))
     }
-}
-
-/// The root, as the bytes of an array of one struct, for tests of schemas that have no generated code.
-/// A document without a root gets `count` defaults.
-#[doc(hidden)]
-pub fn records_mut(doc: &mut Document, id: StructId, count: usize) -> Result<&mut [u8]> {
-    let ty = Type::Struct(id);
-    if doc.store.root == 0 {
-        let entry = doc
-            .program
-            .struct_at(id.index())
-            .ok_or_else(|| error!(Schema, "the struct is from another schema"))?;
-        doc.store.root = doc.add_block(ty, 1, &entry.default_bytes().repeat(count), None)? as u64;
-    }
-    let position = doc.position(doc.store.root as usize)?;
-    doc.bytes_mut(position, ty.all(), 0..doc.bytes_at(position, ty.all())?.len())
 }

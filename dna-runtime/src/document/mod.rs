@@ -33,7 +33,6 @@ use crate::store::Store;
 pub(crate) use crate::store::Type;
 pub use array::{ArrayMut, Record};
 pub(crate) use array::{RawArray, Removed};
-pub use blocks::records_mut;
 pub(crate) use list::OwnList;
 pub use list::{List, ListMut};
 use pairs::Pairs;

@@ -1,6 +1,5 @@
 //! .blend files, .bullet files and save files, read and edited without generated code.
 
-pub(crate) mod atomic;
 mod block;
 mod options;
 
@@ -15,11 +14,11 @@ use triomphe::Arc;
 use crate::error::{Result, error};
 use crate::format::{Changes, Origin, Stream, records};
 pub use crate::format::{Compression, Format};
+pub use crate::os::atomic::{write_atomic, write_atomic_with};
 use crate::sdna::Schema;
 use crate::store::Store;
 use crate::value::source::{Content, Source};
 use crate::value::{Alias, Decoder, Selection, Value, ValueRef};
-pub use atomic::{write_atomic, write_atomic_with};
 pub use block::{Block, Link};
 pub use options::OpenOptions;
 
@@ -283,7 +282,7 @@ impl File {
     }
 
     pub(crate) fn save_as(&self, path: &Path, changes: &Changes) -> Result<()> {
-        atomic::write_atomic_with(path, |out| self.origin.write(&self.store, changes, &mut Stream(out)))
+        write_atomic_with(path, |out| self.origin.write(&self.store, changes, &mut Stream(out)))
     }
 
     fn is_typed(&self, position: usize) -> bool {

@@ -6,10 +6,7 @@ use std::vec::Vec;
 
 use super::File;
 use crate::error::Result;
-use crate::format::{Disk, Origin, unknown_format};
-
-const LEAST_DEFAULT_LIMIT: usize = 512 << 20;
-const DEFAULT_RATIO: usize = 32;
+use crate::format::{Disk, Origin, default_limit, unknown_format};
 
 /// Opens a [`File`] with other limits than the default, or without reading all of it.
 ///
@@ -69,12 +66,12 @@ impl OpenOptions {
     pub(crate) fn limit(&self, len: usize) -> usize {
         match self.max_decompressed {
             Some(limit) => usize::try_from(limit).unwrap_or(usize::MAX),
-            None => len.saturating_mul(DEFAULT_RATIO).max(LEAST_DEFAULT_LIMIT),
+            None => default_limit(len),
         }
     }
 
     fn read(&self, path: &Path) -> Result<File> {
-        let mut file = std::fs::File::open(path)?;
+        let mut file = crate::os::inputs::open(path)?;
         // The start is looked at first, so that a huge file of another kind is not read whole.
         let mut start = Vec::new();
         file.by_ref().take(32).read_to_end(&mut start)?;

@@ -18,6 +18,7 @@ use crate::error::{Error, ErrorKind, Result, error};
 use crate::sdna::Schema;
 use crate::store::{Image, Store};
 pub use compression::Compression;
+pub(crate) use compression::default_limit;
 pub(crate) use disk::Disk;
 pub(crate) use sink::{Sink, Stream};
 

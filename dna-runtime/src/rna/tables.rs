@@ -5,6 +5,7 @@ use std::fmt;
 use super::glue::{FunctionDef, PropertyDef, RegistryDef, StructDef};
 use crate::error::{Result, error};
 use crate::nearest::did_you_mean;
+pub use crate::property_kind::Kind;
 use crate::sdna::names::is_same;
 use crate::value::Value;
 
@@ -19,30 +20,6 @@ pub struct Property(#[doc(hidden)] pub PropertyDef);
 
 /// A function from an API file.
 pub struct Function(#[doc(hidden)] pub FunctionDef);
-
-/// What a property holds, and so which [`Value`] it takes and gives.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Kind {
-    /// [`Value::Bool`].
-    Bool,
-    /// [`Value::Int`].
-    Int,
-    /// [`Value::Float`]. It also takes an integer.
-    Float,
-    /// [`Value::Text`].
-    String,
-    /// The name of one item, as [`Value::Text`]. A stored value without an item reads as [`Value::Int`].
-    Enum,
-    /// A [`Value::List`] of the names of items.
-    Flags,
-    /// [`Value::Pointer`] or [`Value::Null`]. A path goes on through it.
-    Pointer,
-    /// An embedded struct. A path goes on through it.
-    Struct,
-    /// A list or an array of structs. A path picks one by position or by name.
-    Collection,
-}
 
 /// How an editor should present a property.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

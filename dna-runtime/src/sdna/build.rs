@@ -141,3 +141,13 @@ impl SdnaBuilder {
         sdna.with_parts(self.parts, 0)
     }
 }
+
+/// Fails if a schema's defaults take this many bytes together. A short header could otherwise ask for gigabytes.
+pub fn check_default_bytes(total: usize) -> Result<()> {
+    const MOST: usize = 8 << 20;
+    if total > MOST {
+        Err(crate::error::error!(Limit, "the defaults of all structs take more than the limit of 8 MiB"))
+    } else {
+        Ok(())
+    }
+}

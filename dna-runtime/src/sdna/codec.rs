@@ -11,7 +11,8 @@ use crate::{Error, ErrorKind, Result};
 /// Blender's tables take about 130 KB, and decoding needs many times their size.
 pub(crate) const MAX_BYTES: usize = 16 << 20;
 /// A name is stored once, but reports repeat it for every member that has it.
-const MAX_NAME_BYTES: usize = 1024;
+#[doc(hidden)]
+pub const MAX_NAME_BYTES: usize = 1024;
 
 fn check_len(len: usize, base: usize) -> Result<()> {
     if len > MAX_BYTES {

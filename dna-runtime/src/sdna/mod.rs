@@ -16,7 +16,10 @@ pub(crate) mod shapes;
 mod spelling;
 mod validate;
 
+use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
+#[doc(hidden)]
+pub use codec::MAX_NAME_BYTES;
 use core::fmt;
 
 use crate::Result;
@@ -99,6 +102,8 @@ pub struct Sdna {
     structs: Vec<StructLayout>,
     members: Vec<MemberLayout>,
     notes: Notes,
+    /// The members of each wide struct in the order of their stored names, under the position of its first.
+    by_name: BTreeMap<usize, Vec<usize>>,
 }
 
 #[derive(Clone)]

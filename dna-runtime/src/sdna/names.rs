@@ -16,7 +16,8 @@ pub(crate) struct NameTable {
 }
 
 /// A cheap hash, continued from `state`. It is the same on every target, because fingerprints cross builds.
-pub(crate) fn hash(state: u64, bytes: &[u8]) -> u64 {
+#[inline]
+pub fn hash(state: u64, bytes: &[u8]) -> u64 {
     let mix = |hash: u64, word: u64| {
         let product = u128::from(hash ^ word) * 0x9e37_79b9_7f4a_7c15;
         product as u64 ^ (product >> 64) as u64
@@ -43,6 +44,7 @@ pub(crate) fn is_same(a: &str, b: &str) -> bool {
     }
 }
 
+/// The state of [`hash`] before any bytes.
 pub(crate) const HASH_START: u64 = 0xcbf2_9ce4_8422_2325;
 
 impl NameTable {

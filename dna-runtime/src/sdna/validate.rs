@@ -28,6 +28,7 @@ pub(super) fn link(tables: Tables, base: usize, likely: PointerSize) -> Result<S
         structs: Vec::with_capacity(tables.struct_count),
         members: Vec::with_capacity(tables.words.len() / 2),
         notes: Notes::default(),
+        by_name: Default::default(),
         tables,
     };
     let mut linker = Linker { sdna, base, first_words: Vec::new() };
@@ -36,6 +37,7 @@ pub(super) fn link(tables: Tables, base: usize, likely: PointerSize) -> Result<S
     linker.find_pointer_size()?;
     linker.check_all_nesting()?;
     (0..linker.sdna.structs.len()).try_for_each(|index| linker.place_members(index))?;
+    linker.sdna.by_name = linker.sdna.structs().filter_map(super::Struct::sorted_members).collect();
     Ok(linker.sdna)
 }
 

@@ -10,10 +10,11 @@ use super::own::Own;
 use super::{Dna, Reader, Writer, keep};
 use crate::document::SaveOptions;
 use crate::error::{Error, ErrorKind, Result, error};
-use crate::file::{Compression, OpenOptions, atomic};
+use crate::file::{Compression, OpenOptions};
 use crate::format::save::pooled::{self, ROOT, Tables};
 use crate::format::save::{self as container, Header};
 use crate::format::{Sink, Stream};
+use crate::os::atomic;
 use crate::reconstruct::Report;
 use crate::reconstruct::compare::compare_with;
 

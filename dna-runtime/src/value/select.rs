@@ -74,13 +74,14 @@ impl<'a> Selection<'a, '_> {
     /// Every selected value in order, however many `[*]` the path has.
     pub fn into_vec(self) -> Result<Vec<ValueRef<'a>>> {
         let mut values = Vec::new();
-        self.flatten_into(&mut values).map(|()| values)
+        self.for_each(&mut |value| values.push(value)).map(|()| values)
     }
 
-    fn flatten_into(self, values: &mut Vec<ValueRef<'a>>) -> Result<()> {
+    /// As [`Selection::into_vec`], without holding them all.
+    pub fn for_each(self, visit: &mut impl FnMut(ValueRef<'a>)) -> Result<()> {
         match self {
-            Self::One(value) => values.push(value),
-            Self::Each(mut each) => each.try_for_each(|selection| selection?.flatten_into(values))?,
+            Self::One(value) => visit(value),
+            Self::Each(mut each) => each.try_for_each(|selection| selection?.for_each(visit))?,
         }
         Ok(())
     }

@@ -3,16 +3,33 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use indicatif::ProgressBar;
+use dna_runtime::internal::printable;
 use rayon::prelude::*;
 use serde_json::json;
 use walkdir::WalkDir;
 
 use crate::failure::{Failure, Outcome, print_error};
 use crate::input::first_bytes;
+use crate::progress;
 
 /// How many files each core works ahead of the output.
 const AHEAD: usize = 32;
+/// A file whose output is longer than this waits for its turn, and is then printed as it is read.
+const MOST_HELD: usize = 1 << 20;
+
+/// Holds output, up to a limit.
+struct Held(Vec<u8>, bool);
+
+impl Write for Held {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        self.1 |= self.0.len() + bytes.len() > MOST_HELD;
+        if self.1 { Err(std::io::ErrorKind::StorageFull.into()) } else { self.0.write(bytes) }
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
+}
 
 #[derive(clap::Args)]
 pub struct Files {
@@ -59,7 +76,7 @@ impl Files {
                 path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"._"))
                     && first_bytes(path).starts_with(b"\0\x05\x16\x07")
             };
-            (is_blend || (wanted == Wanted::AnyData && is_other())) && path.is_file() && !is_fork()
+            path.is_file() && (is_blend || (wanted == Wanted::AnyData && is_other())) && !is_fork()
         };
         let entries = WalkDir::new(folder).into_iter().filter_map(|entry| match entry {
             Ok(entry) => is_wanted(entry.path()).then(|| (entry.into_path(), None)),
@@ -83,47 +100,52 @@ impl Files {
         work: impl Fn(&Path, &mut dyn Write) -> Outcome<usize> + Sync,
     ) -> Outcome<usize> {
         let files = self.expand(wanted);
-        // indicatif draws only if standard error is a terminal.
-        let progress =
-            if files.len() > 1 { ProgressBar::new(files.len() as u64) } else { ProgressBar::hidden() };
-        let one = |(path, unreadable): &Entry| {
-            let mut text = Vec::new();
-            let outcome =
-                unreadable.as_ref().map_or_else(|| work(path, &mut text), |cause| Err(Failure::input(cause)));
-            progress.inc(1);
-            outcome.map(|count| (count, text))
+        progress::count_files(files.len());
+        // `None` for a file that must be read again. A pipe waits from the start, and so does a lone file.
+        let ahead = |(path, unreadable): &Entry| match unreadable {
+            Some(cause) => Some(Err(Failure::input(cause))),
+            None if files.len() == 1 && !is_json || !path.is_file() && path.exists() => None,
+            None => {
+                let mut held = Held(Vec::new(), false);
+                let outcome = work(path, &mut held);
+                (!held.1).then(|| outcome.map(|count| (count, held.0))).inspect(|_| progress::step())
+            }
         };
         let (mut total, mut failed, mut separator) = (0, 0, "[");
         for chunk in files.chunks(AHEAD * std::thread::available_parallelism().map_or(1, usize::from)) {
             let outcomes: Vec<_> = if let [only] = chunk {
-                vec![one(only)]
+                vec![ahead(only)]
             } else {
-                chunk.par_iter().with_max_len(1).map(one).collect()
+                chunk.par_iter().with_max_len(1).map(ahead).collect()
             };
-            progress.suspend(|| -> Outcome {
-                for ((path, _), outcome) in chunk.iter().zip(outcomes) {
-                    is_json
-                        .then(|| writeln!(out, "{}", std::mem::replace(&mut separator, ",")))
-                        .transpose()?;
-                    match outcome {
-                        Ok((count, text)) => out.write_all(&text).map(|()| total += count)?,
-                        Err(Failure::Input(message)) => {
-                            let name = path.to_string_lossy();
-                            let message =
-                                if message.contains(&*name) { message } else { format!("{name}: {message}") };
-                            failed += 1;
-                            out.flush().map(|()| print_error(&message))?;
-                            is_json
-                                .then(|| write!(out, "{}", json!({"path": name, "error": message})))
-                                .transpose()?;
-                        }
-                        Err(other) => return Err(other),
+            for ((path, _), outcome) in chunk.iter().zip(outcomes) {
+                is_json.then(|| writeln!(out, "{}", std::mem::replace(&mut separator, ","))).transpose()?;
+                let outcome = match outcome {
+                    Some(outcome) => {
+                        outcome.and_then(|(count, text)| Ok(out.write_all(&text).map(|()| count)?))
                     }
+                    None => work(path, out).inspect(|_| progress::step()),
+                };
+                match outcome {
+                    Ok(count) => total += count,
+                    Err(Failure::Input(message)) => {
+                        let name = path.to_string_lossy();
+                        let message = if message.contains(&*printable(&name)) {
+                            message
+                        } else {
+                            format!("{name}: {message}")
+                        };
+                        failed += 1;
+                        out.flush().map(|()| print_error(&message))?;
+                        is_json
+                            .then(|| write!(out, "{}", json!({"path": name, "error": message})))
+                            .transpose()?;
+                    }
+                    Err(other) => return Err(other),
                 }
-                Ok(out.flush()?)
-            })?;
+            }
+            out.flush()?;
         }
-        progress.finish_and_clear();
         is_json.then(|| writeln!(out, "\n]")).transpose()?;
         if failed > 0 {
             Err(Failure::input(format!("{failed} of {} files could not be read", files.len())))

@@ -3,6 +3,10 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
+use dna_runtime::internal::printable;
+
+use crate::progress;
+
 pub type Outcome<T = ()> = Result<T, Failure>;
 
 pub enum Failure {
@@ -32,12 +36,12 @@ impl Failure {
 
 /// A name from a file must not be able to steer the terminal, or to pass for another line.
 pub fn plain(text: &str) -> String {
-    text.replace(char::is_control, "\u{fffd}")
+    printable(text).replace('\n', "\\n").replace('\t', "\\t")
 }
 
 fn print_message(label: &str, message: impl Display) {
-    let lines: Vec<_> = message.to_string().split('\n').map(plain).collect();
-    _ = writeln!(anstream::stderr(), "{label}\x1b[0m: {}", lines.join("\n"));
+    let message = printable(&message.to_string()).replace('\n', "\n  ");
+    _ = progress::around(|| writeln!(anstream::stderr(), "{label}\x1b[0m: {message}"));
 }
 
 // `anstream` drops the colours unless standard error is a terminal and `NO_COLOR` is unset. There is nowhere to
@@ -56,7 +60,7 @@ pub fn print_note(message: impl Display) {
 
 pub fn print_diagnostics(diagnostics: &[makesdna::Diagnostic]) {
     let text: String = diagnostics.iter().map(|diagnostic| diagnostic.to_ansi() + "\n\n").collect();
-    _ = anstream::stderr().write_all(text.as_bytes());
+    _ = progress::around(|| anstream::stderr().write_all(text.as_bytes()));
 }
 
 impl From<io::Error> for Failure {

@@ -1,15 +1,22 @@
 //! The FILE argument: a .blend, a .bullet, a save file or a VMD motion.
 
+use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use dna_blend::Blend;
 use dna_headers::vmd;
 use dna_runtime::file::{Format, OpenOptions};
+use dna_runtime::internal::inputs;
 use dna_runtime::sdna::Struct;
 use dna_runtime::{File, Sdna};
 
 use crate::failure::{Failure, Outcome, print_warning};
+
+const START_BYTES: u64 = 64;
+/// Past the limit for a text input, so that the reader of the text refuses it.
+const MOST_PIPED_TEXT: u64 = 65 << 20;
 
 #[derive(clap::Args)]
 pub struct FileOptions {
@@ -48,13 +55,33 @@ fn parse_size(text: &str) -> Result<u64, &'static str> {
     size.ok_or("write a whole number of bytes, or one with K, M or G")
 }
 
+/// All that a pipe gives, or `None` for anything else. It is kept, since looking into a pipe takes its bytes away.
+pub fn piped(path: &Path) -> Option<Arc<Vec<u8>>> {
+    static PIPES: Mutex<BTreeMap<PathBuf, Arc<Vec<u8>>>> = Mutex::new(BTreeMap::new());
+    path.metadata().ok().filter(|metadata| !metadata.is_file() && !metadata.is_dir())?;
+    let mut pipes = PIPES.lock().unwrap_or_else(PoisonError::into_inner);
+    if !pipes.contains_key(path) {
+        let (mut pipe, mut bytes) = (std::fs::File::open(path).ok()?, Vec::new());
+        pipe.by_ref().take(START_BYTES).read_to_end(&mut bytes).ok()?;
+        // A device such as /dev/zero has no end.
+        let most = if File::recognises(&bytes) || vmd::is_vmd(&bytes) { u64::MAX } else { MOST_PIPED_TEXT };
+        pipe.take(most).read_to_end(&mut bytes).ok()?;
+        pipes.insert(path.into(), bytes.into());
+    }
+    pipes.get(path).cloned()
+}
+
+pub fn all_bytes(path: &Path) -> std::io::Result<Vec<u8>> {
+    piped(path).map_or_else(|| inputs::read(path), |bytes| Ok(bytes.to_vec()))
+}
+
 /// The first bytes of a file, or none if it cannot be read. Whoever opens it next reports that.
 pub fn first_bytes(path: &Path) -> Vec<u8> {
     let mut start = Vec::new();
-    // Looking into a pipe would take its bytes away.
-    if path.is_file() {
-        _ = std::fs::File::open(path).and_then(|file| file.take(64).read_to_end(&mut start));
-    }
+    _ = match piped(path) {
+        Some(bytes) => bytes.take(START_BYTES).read_to_end(&mut start),
+        None => std::fs::File::open(path).and_then(|file| file.take(START_BYTES).read_to_end(&mut start)),
+    };
     start
 }
 
@@ -77,14 +104,19 @@ impl FileOptions {
         {
             let within =
                 |cause: &dyn std::fmt::Display| Failure::input(format!("{}: {cause}", path.display()));
-            let bytes = std::fs::read(path).map_err(|cause| within(&cause))?;
+            let bytes = all_bytes(path).map_err(|cause| within(&cause))?;
             let view = vmd::View::parse(&bytes).map_err(|cause| within(&cause))?;
             view.warnings()
                 .iter()
                 .for_each(|warning| print_warning(format!("{}: {warning}", path.display())));
             return Ok(view.to_file()?);
         }
-        let mut file = self.limits().open(path)?;
+        let mut file = match piped(path) {
+            Some(bytes) => {
+                self.limits().from_vec(bytes.to_vec()).map_err(|cause| cause.within(path.display()))?
+            }
+            None => self.limits().open(path)?,
+        };
         print_warnings(&file, path);
         dna_blend::use_current_names(&mut file);
         Ok(file)

@@ -5,9 +5,13 @@
 mod batch;
 mod commands;
 mod failure;
+mod guard;
 mod input;
+mod interrupt;
 mod page;
+mod progress;
 mod schema;
+mod stdout;
 
 use std::ffi::OsString;
 use std::io::{BufWriter, Write};
@@ -72,9 +76,12 @@ fn dispatch(arguments: &[OsString], out: &mut dyn Write) -> Outcome {
 /// Runs the command with these arguments, and returns its exit status. For `--help` or bad usage it ends the process.
 #[doc(hidden)]
 pub fn run(arguments: &[OsString]) -> u8 {
-    // Not locked: the generator prints its trace from the library.
-    let mut out = BufWriter::with_capacity(1 << 16, std::io::stdout());
+    guard::begin();
+    interrupt::clean_up_on_signals();
+    progress::begin();
+    let mut out = BufWriter::with_capacity(1 << 16, stdout::Stdout);
     let outcome = dispatch(arguments, &mut out);
+    progress::end();
     let flushed = out.flush().map_err(Into::into);
     outcome.and(flushed).map_or_else(|failure| failure.report(), |()| 0)
 }

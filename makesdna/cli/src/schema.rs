@@ -8,7 +8,7 @@ use dna_runtime::{Endian, PointerSize, Sdna};
 use makesdna::{BlenderVersion, Builder, Catalog, Console, Dna, Target};
 
 use crate::failure::{Failure, Outcome, print_diagnostics};
-use crate::input::{FileOptions, first_bytes, is_data_file};
+use crate::input::{FileOptions, all_bytes, first_bytes, is_data_file, piped};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Width {
@@ -86,8 +86,9 @@ impl HeaderOptions {
             Some(Order::Big) => target.endian = Endian::Big,
             None => {}
         }
-        let mut builder =
-            Builder::new().source(source).strict(self.strict).target(target).console(Console::Stdout);
+        let builder = piped(source)
+            .map_or_else(|| Builder::new().source(source), |text| Builder::new().header_text(source, &*text));
+        let mut builder = builder.strict(self.strict).target(target).console(Console::Stdout);
         builder = builder.system_includes(self.system_includes).only(&self.structs);
         builder = self.include_dirs.iter().fold(builder, Builder::include_dir);
         let features = self.features.iter().map(|name| format!("feature={name}"));
@@ -127,11 +128,19 @@ impl SchemaOptions {
         if is_data_file(path) {
             Ok(Some(self.file.open(path)?.schema_with_rows()?.into()))
         } else if start.starts_with(b"SDNANAME") || has_extension("bin") {
-            let bytes = std::fs::read(path).map_err(|cause| within(&cause))?;
+            let bytes = all_bytes(path).map_err(|cause| within(&cause))?;
             Ok(Some(Sdna::from_data(&bytes).map_err(|cause| within(&cause))?.into()))
         } else if has_extension("json") || start.starts_with(b"{") {
-            let text = makesdna::read_text(path).map_err(|cause| within(&cause))?;
+            let text = piped(path).map_or_else(
+                || makesdna::read_text(path),
+                |bytes| Ok(String::from_utf8_lossy(&bytes).into()),
+            );
+            let text = text.map_err(|cause| within(&cause))?;
             Catalog::from_json(&text).map(Some).map_err(|error| within(&error.diagnostics()[0].message()))
+        } else if piped(path).is_some() && path.extension().is_none() {
+            Err(within(
+                &"a pipe has no name to tell a header's language by, and this one holds no data file, dna.bin or dna.json",
+            ))
         } else {
             Ok(None)
         }

@@ -2,12 +2,12 @@
 
 use std::str::FromStr;
 
-use super::with_deep_stack;
 use crate::catalog::Catalog;
 use crate::diagnostic::Error;
 use crate::dna::Generated;
 use crate::emit::{c, rust, verify};
 use crate::rna::{self, Rna};
+use crate::threads::with_deep_stack;
 
 /// A choice of `--emit`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

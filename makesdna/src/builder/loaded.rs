@@ -103,7 +103,7 @@ impl Dna {
         let render = |output, path: &Path| {
             // A `dna.json` remembers the members of the one that it is written over.
             let earlier = (output == Output::Json && path.is_file())
-                .then(|| crate::source::read_text(path).ok())
+                .then(|| std::fs::read(path).ok().map(crate::source::decode))
                 .flatten();
             match earlier.and_then(|text| Catalog::from_json(&text).ok()) {
                 Some(earlier) => Ok(self.catalog().succeeding(&earlier).to_json().into()),

@@ -232,8 +232,9 @@ impl Builder {
     /// Reads the headers and lays them out, but generates no file.
     pub fn load(&self) -> Result<Dna, Error> {
         let mut record = Record::default();
-        let result = with_deep_stack(|| self.run(&mut record)).and_then(|result| result);
+        let result = crate::threads::with_deep_stack(|| self.run(&mut record)).and_then(|result| result);
         let Record { watched, missing, variables, trace } = record;
+        let trace = dna_runtime::internal::printable(&trace).into_owned();
         let Some(cargo_out) = env::var_os("OUT_DIR").filter(|_| self.is_under_cargo()) else {
             // A closed pipe is the reader's choice, not a failure.
             _ = match self.console {
@@ -242,6 +243,17 @@ impl Builder {
             };
             return result;
         };
+        // A line end in a path would start a directive of its own.
+        if let Some(path) = watched
+            .iter()
+            .chain(&missing)
+            .chain(&self.out_dir)
+            .find(|path| path.to_string_lossy().contains(['\n', '\r']))
+        {
+            let fault =
+                Fault::new(None, format!("Cargo cannot be told of {path:?}, which has a line end in it"));
+            return Err(fault.help("rename it").into());
+        }
         variables.iter().for_each(|name| println!("cargo:rerun-if-env-changed={name}"));
         watched.iter().for_each(|path| println!("cargo:rerun-if-changed={}", path.display()));
         let cargo_out = Path::new(&cargo_out).canonicalize().unwrap_or_default();
@@ -270,9 +282,4 @@ impl Builder {
     fn is_under_cargo(&self) -> bool {
         self.console == Console::Cargo && env::var_os("CARGO_CFG_TARGET_POINTER_WIDTH").is_some()
     }
-}
-
-fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Error> {
-    crate::threads::with_deep_stack(work)
-        .map_err(|cause| Error::new(format!("cannot start a thread: {cause}")))
 }

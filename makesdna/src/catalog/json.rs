@@ -9,7 +9,7 @@ use dna_runtime::sdna::{Enum, Member, PointerKind, Primitive, Struct};
 use dna_runtime::{Endian, PointerSize, Sdna};
 use jzon::{JsonValue, object};
 
-use super::values::{Tree, View, integer_to_json, number_from_json, write_json};
+use super::values::{Tree, View, integer_to_json, is_fit_for_text, number_from_json, write_json};
 use super::{Catalog, Retired};
 use crate::diagnostic::{Error, Fault};
 
@@ -107,8 +107,9 @@ impl Catalog {
         let default =
             default.map(|bytes| &bytes[member.range()]).filter(|bytes| bytes.iter().any(|&byte| byte != 0));
         let default = default
-            .filter(|_| !member.is_pointer() && !member.note().in_union && member.bit_range().is_none())
-            .map(|bytes| Tree::of(member, bytes, self.schema.endian(), View::Stored));
+            .filter(|_| !member.is_pointer() && !member.note().in_union && member.bit_range().is_none());
+        let tree = default.filter(|_| is_fit_for_text(member));
+        let tree = tree.map(|bytes| Tree::of(member, bytes, self.schema.endian(), View::Stored));
         set(&mut json, "stored_as", member.note().name.as_ref().map(|_| member.stored_name()));
         set(
             &mut json,
@@ -133,7 +134,8 @@ impl Catalog {
         set(&mut json, "pointer", kind.map(|kind| kind.1));
         set(&mut json, "row", Some(member.extra().row).filter(|&row| row > 0));
         set(&mut json, "replaces", Some(member.extra().replaces.clone()).filter(|names| !names.is_empty()));
-        set(&mut json, "default", default.map(|tree| tree.to_json()));
+        set(&mut json, "default_bytes", default.filter(|_| tree.is_none()));
+        set(&mut json, "default", tree.map(|tree| tree.to_json()));
         set(&mut json, "generated", member.note().generated.then_some(true));
         set(&mut json, "required", member.note().required.then_some(true));
         set(&mut json, "doc", self.doc(owner, Some(member)));
@@ -267,6 +269,7 @@ fn tables(json: &JsonValue, laid_out: Option<&Sdna>) -> Result<Sdna, String> {
         let name = text(entry, "name")?;
         enums.insert(name, builder.enumeration(&Enum::new(name.into(), items.collect::<Result<_, _>>()?)));
     }
+    let mut default_bytes = 0;
     for (index, entry) in json["structs"].members().enumerate() {
         let name = entry["stored_as"].as_str().map_or_else(|| text(entry, "name"), Ok)?;
         let size = entry["size"].as_u16().ok_or_else(|| format!("`{name}` has no valid `size`"))?;
@@ -279,6 +282,8 @@ fn tables(json: &JsonValue, laid_out: Option<&Sdna>) -> Result<Sdna, String> {
             pack: alignment("pack").min(8) as u8,
             required: entry["required"] == true,
         };
+        default_bytes += note.default.as_ref().map_or(0, |default| default.len());
+        dna_runtime::internal::check_default_bytes(default_bytes).map_err(|cause| cause.to_string())?;
         builder.begin_struct(name, size, note);
         for member in stored_members(entry)
             .into_iter()
@@ -311,11 +316,21 @@ fn tables(json: &JsonValue, laid_out: Option<&Sdna>) -> Result<Sdna, String> {
 
 fn default(entry: Struct<'_>, json: &JsonValue) -> Result<Option<Box<[u8]>>, String> {
     let mut bytes = Vec::new();
-    for (member, json) in
-        entry.members().zip(stored_members(json)).filter(|(_, json)| json.has_key("default"))
+    for (member, json) in entry
+        .members()
+        .zip(stored_members(json))
+        .filter(|(_, json)| json.has_key("default") || json.has_key("default_bytes"))
     {
         bytes.resize(entry.size(), 0);
-        write_json(entry.sdna(), member, member.dimensions(), &json["default"], &mut bytes[member.range()])
+        let (own, listed) = (&mut bytes[member.range()], &json["default_bytes"]);
+        let written = if listed.len() == own.len() && !json.has_key("default") {
+            own.iter_mut()
+                .zip(listed.members())
+                .try_for_each(|(byte, value)| value.as_u8().map(|value| *byte = value))
+        } else {
+            write_json(entry.sdna(), member, member.dimensions(), &json["default"], own)
+        };
+        written
             .ok_or_else(|| format!("the default of `{}.{}` does not fit it", entry.name(), member.name()))?;
     }
     Ok((!bytes.is_empty()).then(|| bytes.into()))

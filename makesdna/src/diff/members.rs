@@ -1,6 +1,7 @@
 //! The changes within one struct.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::mem::discriminant;
 
 use dna_runtime::Sdna;
 use dna_runtime::internal::nearest;
@@ -25,10 +26,14 @@ fn spelled(member: Member<'_>) -> String {
     named.map_or(text.clone(), |name| format!("{name} as {text}"))
 }
 
-/// Whether it is what a file has beside a member of `other` that replaces another.
-fn is_marker(member: Member<'_>, other: Struct<'_>) -> bool {
-    let old = member.stored_name().strip_prefix("_seen_");
-    old.is_some_and(|old| other.members().any(|new| new.extra().replaces.iter().any(|name| name == old)))
+/// The members that replace others, by the stored names of those.
+fn successors<'a>(owner: Struct<'a>) -> HashMap<&'a str, Member<'a>> {
+    owner.members().flat_map(|new| new.extra().replaces.iter().map(move |old| (old.as_str(), new))).collect()
+}
+
+/// Whether it is what a file has beside a member that replaces another.
+fn is_marker(member: Member<'_>, successors: &HashMap<&str, Member<'_>>) -> bool {
+    member.stored_name().strip_prefix("_seen_").is_some_and(|old| successors.contains_key(old))
 }
 
 impl Diff {
@@ -85,9 +90,12 @@ impl Diff {
         let added: Vec<_> =
             after.matched_members().filter(|new| before.find_matched(new.stored_name()).is_none()).collect();
         let (mut offsets, mut hinted) = (Vec::new(), HashSet::new());
+        let (successors, earlier_successors, new_defaults) =
+            (successors(after), successors(before), after.default_bytes());
+        let risks: HashSet<_> =
+            risks.changes().map(|risk| (risk.member.to_string(), discriminant(&risk.kind))).collect();
         for old in before.matched_members() {
-            let successor =
-                after.members().find(|new| new.extra().replaces.iter().any(|name| name == old.stored_name()));
+            let successor = successors.get(old.stored_name()).copied();
             if let Some(new) = successor.or(after.find_matched(old.stored_name())) {
                 self.conversions(&path(new), old, new);
             }
@@ -100,10 +108,13 @@ impl Diff {
                     Keeps("each stored value is converted once"),
                 );
                 continue;
-            } else if is_marker(old, after) {
+            } else if is_marker(old, &successors) {
                 continue;
             }
             let Some(new) = after.find_matched(old.stored_name()) else {
+                // Telling how near two names are takes far longer than telling whether they are the same.
+                let candidates =
+                    if self.spend(10 * added.len() + before.members().len()) { &added[..] } else { &[] };
                 let change = self.push(
                     &path(old),
                     ChangeKind::Removed,
@@ -114,7 +125,7 @@ impl Diff {
                     before,
                     after,
                     old,
-                    added.iter().copied().filter(|new| !hinted.contains(new.name())),
+                    candidates.iter().copied().filter(|new| !hinted.contains(new.name())),
                 );
                 hinted.extend(likely.map(Member::name));
                 change.hint = likely.map(|new| rename_hint(new.name(), old.stored_name()));
@@ -125,9 +136,7 @@ impl Diff {
             if old.name() != new.name() {
                 self.renamed(&path, old.name());
             }
-            self.types(&path, old, new, |kind| {
-                risks.changes().any(|risk| risk.member == label(new) && risk.kind == kind)
-            });
+            self.types(&path, old, new, |kind| risks.contains(&(label(new), discriminant(&kind))));
             if let Some((old, new)) = old.enumeration().zip(new.enumeration())
                 && enums.insert((old.name.clone(), new.name.clone()))
             {
@@ -146,7 +155,7 @@ impl Diff {
             if comparable
                 && old.is_pointer() == new.is_pointer()
                 && !old_defaults.is_empty()
-                && value(&old_defaults) != value(&after.default_bytes())
+                && value(&old_defaults) != value(&new_defaults)
             {
                 self.push(
                     &path,
@@ -156,7 +165,7 @@ impl Diff {
                 );
             }
         }
-        for new in added.into_iter().filter(|&new| !is_marker(new, before)) {
+        for new in added.into_iter().filter(|&new| !is_marker(new, &earlier_successors)) {
             self.push(&path(new), ChangeKind::Added, spelled(new), Keeps("old files give it its default"));
         }
         if let Some(base) = lost_base(before, after) {
@@ -248,9 +257,14 @@ impl Diff {
 
     fn items(&mut self, old: &Enum, new: &Enum) {
         let path = |item: &str| format!("{}::{item}", new.name);
-        let mut added: Vec<_> = new.items.iter().filter(|item| old.value_of(&item.0).is_none()).collect();
+        let [before, now] = [old, new]
+            .map(|all| all.items.iter().rev().map(|(name, value)| (name, *value)).collect::<HashMap<_, _>>());
+        let added = || new.items.iter().filter(|item| !before.contains_key(&item.0));
+        let (mut by_value, mut renamed) = (HashMap::<_, Vec<_>>::new(), HashSet::new());
+        added().rev().for_each(|(name, value)| by_value.entry(value).or_default().push(name));
         for (name, value) in &old.items {
-            match (new.value_of(name), added.iter().position(|item| item.1 == *value)) {
+            let now = now.get(name).copied();
+            match (now, by_value.get_mut(value).filter(|_| now.is_none()).and_then(Vec::pop)) {
                 (Some(now), _) if now == *value => {}
                 (Some(now), _) => {
                     self.push(
@@ -260,7 +274,10 @@ impl Diff {
                         Loses("stored values now mean something else"),
                     );
                 }
-                (None, Some(successor)) => self.renamed(&path(&added.remove(successor).0), name),
+                (None, Some(successor)) => {
+                    renamed.insert(successor);
+                    self.renamed(&path(successor), name);
+                }
                 (None, None) => {
                     _ = self.push(
                         &path(name),
@@ -271,7 +288,7 @@ impl Diff {
                 }
             }
         }
-        for (name, value) in added {
+        for (name, value) in added().filter(|item| !renamed.contains(&item.0)) {
             self.push(
                 &path(name),
                 ChangeKind::Added,
@@ -341,7 +358,9 @@ fn likely_member<'a>(
     let same_type: Vec<_> =
         fitting.iter().copied().filter(|new| new.header_type() == old.header_type()).collect();
     let by_name = fitting.iter().copied().find(|new| Some(new.name()) == near);
-    let by_place = same_type.iter().copied().find(|new| position(after, *new) == position(before, old));
+    let in_its_place = || after.matched_members().nth(position(before, old)?);
+    let in_its_place = same_type.first().and_then(|_| in_its_place()).map(Member::name);
+    let by_place = same_type.iter().copied().find(|new| Some(new.name()) == in_its_place);
     by_name.or(by_place).or(if let [only] = same_type[..] { Some(only) } else { None })
 }
 

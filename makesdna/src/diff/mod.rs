@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use dna_runtime::Sdna;
+use dna_runtime::internal::printable;
 use dna_runtime::sdna::{Member, Struct};
 
 use crate::diagnostic::Error;
@@ -26,7 +27,12 @@ use crate::diagnostic::Error;
 #[derive(Clone, Debug, Default)]
 pub struct Diff {
     changes: Vec<Change>,
+    /// How many names have been compared for hints.
+    compared: usize,
 }
+
+/// The search for likely renames compares each removed name with each added one, so it ends after this many.
+const MOST_COMPARED: usize = 4_000_000;
 
 /// One line of a [`Diff`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -119,17 +125,19 @@ impl Diff {
             .structs()
             .filter(|entry| has_data(entry) && old.find_stored(entry.stored_name()).is_none())
             .collect();
-        let mut enums = BTreeSet::new();
+        let (mut enums, added_members) =
+            (BTreeSet::new(), added.iter().map(|entry| entry.members().len()).sum());
         for before in old.structs().filter(has_data) {
             let Some(after) = new.find_stored(before.stored_name()) else {
+                let may_search = diff.spend(added_members);
                 let change = diff.push(
                     before.name(),
                     ChangeKind::Removed,
                     "struct",
                     Effect::Loses("its blocks are kept in files, but no longer read"),
                 );
-                change.hint = likely_struct(before, &added)
-                    .map(|after| rename_hint(after.name(), before.stored_name()));
+                let likely = may_search.then(|| likely_struct(before, &added)).flatten();
+                change.hint = likely.map(|after| rename_hint(after.name(), before.stored_name()));
                 continue;
             };
             if before.name() != after.name() {
@@ -141,6 +149,11 @@ impl Diff {
             diff.push(after.name(), ChangeKind::Added, "struct", Effect::Keeps("old files have none"));
         }
         diff
+    }
+
+    fn spend(&mut self, comparisons: usize) -> bool {
+        self.compared = self.compared.saturating_add(comparisons);
+        self.compared <= MOST_COMPARED
     }
 
     fn push(
@@ -208,7 +221,15 @@ impl fmt::Display for ChangeKind {
 impl fmt::Display for Change {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mark = if self.loss { "LOSS" } else { "ok" };
-        write!(f, "{mark:4}  {:10}  {} ({}): {}", self.kind, self.path, self.detail, self.effect)?;
-        self.hint.iter().try_for_each(|hint| write!(f, "\n      help: {hint}"))
+        let plain = |text: &str| printable(text).replace('\n', "\\n");
+        write!(
+            f,
+            "{mark:4}  {:10}  {} ({}): {}",
+            self.kind,
+            plain(&self.path),
+            plain(&self.detail),
+            self.effect
+        )?;
+        self.hint.iter().try_for_each(|hint| write!(f, "\n      help: {}", plain(hint)))
     }
 }

@@ -12,7 +12,7 @@ pub(crate) fn rows(
     sources: &mut Sources,
     split: impl Fn(&str) -> Vec<&str>,
 ) -> Result<Vec<Vec<Entry>>, Fault> {
-    let file = sources.load(path).map_err(|cause| Entry::file(path).unreadable(&cause))?;
+    let file = sources.load(path).map_err(|cause| Entry::file(path).unreadable(cause))?;
     let text = &sources.file(file).text;
     let folder = path.parent().unwrap_or(Path::new(""));
     let entry = |cell: &str| {

@@ -4,6 +4,7 @@ mod blender;
 mod list;
 mod renames;
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
@@ -11,7 +12,7 @@ use walkdir::WalkDir;
 use crate::diagnostic::Fault;
 use crate::rules::Release;
 use crate::schema::Syntax;
-use crate::source::{Sources, Span};
+use crate::source::{NOTICE, Sources, Span};
 pub(crate) use list::rows;
 pub(crate) use renames::Renames;
 
@@ -54,14 +55,15 @@ impl Entry {
     }
 
     /// The error for a file that could not be read, with the nearest names beside it.
-    pub fn unreadable(&self, cause: &std::io::Error) -> Fault {
+    pub fn unreadable(&self, cause: std::io::Error) -> Fault {
         let siblings = files_in(self.path.parent().unwrap_or(Path::new("")));
         let wanted = self.path.file_name().unwrap_or_default().to_string_lossy();
         let others = siblings.iter().map(String::as_str).filter(|name| *name != wanted);
-        let fault = Fault::new(self.span, format!("cannot read `{}`: {cause}", self.path.display()));
+        let fault =
+            Fault::new(self.span, format!("cannot read `{}`: {cause}", self.path.display())).caused_by(cause);
         let fix = match self.span {
             // The cause says what is wrong with a file that is there.
-            _ if self.path.is_file() => return fault,
+            _ if self.path.exists() && !self.path.is_dir() => return fault,
             Some(_) => "paths are relative to the list's folder; correct this one, or remove the line",
             None => "check the path; a relative one starts at the working directory",
         };
@@ -107,6 +109,7 @@ impl Inputs {
         sources.watched.push(folder.into());
         let mut names = files_in(folder);
         names.retain(|name| Syntax::of(Path::new(name)).is_some() && !name.starts_with('.'));
+        names.retain(|name| !is_generated(&folder.join(name)));
         if names.is_empty() {
             return Err(Fault::new(None, format!("`{}` has no headers", folder.display()))
                 .help("name a folder with .rs or .h files, or with an includefiles.txt"));
@@ -119,8 +122,15 @@ impl Inputs {
 /// The names of the files directly in `folder`, sorted.
 fn files_in(folder: &Path) -> Vec<String> {
     let entries = WalkDir::new(Path::new(".").join(folder)).min_depth(1).max_depth(1).into_iter();
-    let files = entries.flatten().filter(|entry| !entry.file_type().is_dir());
+    let files = entries.flatten().filter(|entry| entry.path().is_file() || !entry.path().exists());
     let mut names: Vec<_> = files.map(|entry| entry.file_name().to_string_lossy().into()).collect();
     names.sort();
     names
+}
+
+/// Whether an earlier run wrote this file, which its first line tells.
+fn is_generated(path: &Path) -> bool {
+    let mut start = Vec::new();
+    _ = std::fs::File::open(path).and_then(|file| file.take(NOTICE.len() as u64 + 8).read_to_end(&mut start));
+    String::from_utf8_lossy(&start).contains(NOTICE)
 }

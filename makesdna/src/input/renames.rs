@@ -22,7 +22,7 @@ pub(crate) struct Renames {
 
 impl Renames {
     pub fn read(&mut self, path: &Path, sources: &mut Sources) -> Result<(), Fault> {
-        let file = sources.load(path).map_err(|cause| Entry::file(path).unreadable(&cause))?;
+        let file = sources.load(path).map_err(|cause| Entry::file(path).unreadable(cause))?;
         let tokens = tokenize(&sources.file(file).text, file).tokens;
         let mut rest = &tokens[..];
         while let [first, after @ ..] = rest {

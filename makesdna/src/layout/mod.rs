@@ -1,5 +1,6 @@
 //! Resolves the schema's names and places every member for one target.
 
+mod aliases;
 mod blender;
 mod builtin;
 mod constants;
@@ -38,7 +39,7 @@ pub(crate) use resolved::{Leaf, Resolved, push_decimal};
 pub(crate) use tables::build_tables;
 
 /// Where the structs must have the same layout.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Portability {
     ThisTarget,
     /// On every system with the same pointers: a gap is an error, and so is a `long`.
@@ -171,6 +172,10 @@ struct Resolver<'a> {
     enums: Vec<Option<EnumLayout>>,
     /// How many constants and aliases are being followed.
     depth: usize,
+    stack_start: usize,
+    aliases: aliases::Known,
+    /// Of all defaults so far.
+    default_bytes: usize,
     /// Set while an error would be thrown away, so that no time goes into suggestions.
     quiet: bool,
     misses_crate: bool,
@@ -221,6 +226,9 @@ impl Layout {
             items: schema.enums.iter().map(|entry| unknown(entry.items.len())).collect(),
             enums: vec![None; schema.enums.len()],
             depth: 0,
+            stack_start: dna_runtime::internal::stack_address(),
+            aliases: aliases::Known::default(),
+            default_bytes: 0,
             quiet: false,
             misses_crate: false,
             guessed_elsewhere: false,

@@ -1,5 +1,6 @@
 //! Places the members of one struct, as its header declares them.
 
+use dna_runtime::internal::check_default_bytes;
 use std::rc::Rc;
 
 use dna_runtime::PointerSize;
@@ -424,6 +425,10 @@ impl<'a> Resolver<'a> {
             layout.align = named;
         }
         if draft.default.iter().any(|&byte| byte != 0) {
+            self.default_bytes += layout.size;
+            check_default_bytes(self.default_bytes).map_err(|cause| {
+                Fault::new(entry.name.span, cause.to_string()).help("a struct that embeds one with a default has its own copy; set those values at run time").shared()
+            })?;
             draft.default.resize(layout.size, 0);
             layout.default = Some(std::mem::take(&mut draft.default));
         }

@@ -18,13 +18,11 @@ use crate::schema::{EnumStorage, Reason};
 use crate::source::Span;
 use crate::target::{Family, Representation, SystemNumber};
 
-/// How many constants or aliases may each be defined by a later one.
-const MAX_CHAIN: usize = 100;
 /// The decoder takes no more dimensions than this, and no header needs more stars.
 const MAX_LAYERS: usize = 15;
 
 /// How a type is held, which decides how much must be known of it.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Use {
     Embedded,
     /// In `Ptr<[T]>`.
@@ -54,27 +52,6 @@ pub(super) fn opaque(name: &str) -> Resolved {
 }
 
 impl Resolver<'_> {
-    /// Runs `work` one link further along a chain of definitions, where no generic parameter is in scope.
-    pub(super) fn follow<T>(
-        &mut self,
-        span: Span,
-        work: impl FnOnce(&mut Self) -> Result<T, Fault>,
-    ) -> Result<T, Fault> {
-        if self.depth >= MAX_CHAIN {
-            return Err(Fault::new(
-                span,
-                format!("this is defined by itself, or by a chain of over {MAX_CHAIN} names"),
-            )
-            .help("define one of them directly")
-            .shared());
-        }
-        self.depth += 1;
-        let outer = std::mem::take(&mut self.bindings);
-        let result = work(self);
-        (self.depth, self.bindings) = (self.depth - 1, outer);
-        result
-    }
-
     /// Runs `work` where a width that the target decides is no fault, as in a cast.
     pub(super) fn for_this_target<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::replace(&mut self.settings.portability, Portability::ThisTarget);
@@ -380,26 +357,7 @@ impl Resolver<'_> {
             }
             Meaning::Struct(index) => self.instance(index, mention),
             Meaning::Enum(index) => self.enumeration(index, usage, span),
-            Meaning::Alias(index) => {
-                let alias = &schema.aliases[index];
-                self.faults.extend(alias.doubt.clone().filter(|_| usage.needs_size()));
-                let bindings = self.bind(&alias.parameters, mention)?;
-                let expand = |resolver: &mut Self| {
-                    resolver.follow(span, |resolver| {
-                        resolver.bindings = bindings.clone();
-                        resolver.resolve_as(&alias.ty, usage)
-                    })
-                };
-                // The C library makes `int64_t` a `long` where that is what it promises, and old code where it is not.
-                match fixed_width(alias.name.text.trim_start_matches('_'))
-                    .map(|fixed| (fixed, self.for_this_target(expand)))
-                {
-                    Some((fixed, Ok(own))) if own.number().is_some_and(|own| own.size() == fixed.size()) => {
-                        Ok(Resolved { align: own.align, ..fixed.into() })
-                    }
-                    _ => expand(self),
-                }
-            }
+            Meaning::Alias(index) => self.alias(index, mention),
             Meaning::Opaque(index) => {
                 let entry = &schema.opaque[index];
                 let (name, (cause, fix)) = (&entry.name.text, entry.reason.explain());

@@ -9,7 +9,7 @@ use super::resolve::not_for_blender;
 use super::{Field, FieldRole, Portability, Resolved, Resolver, StructLayout};
 use crate::diagnostic::Fault;
 use crate::expr::Layer;
-use crate::hash::{HashMap, HashSet, hash_of};
+use crate::hash::{HashMap, HashSet};
 use crate::schema::{Member, Naming, Syntax};
 
 fn made_up(role: FieldRole, stored_name: String, ty: Resolved, bytes: std::ops::Range<usize>) -> Field {
@@ -163,7 +163,12 @@ impl<'a> Resolver<'a> {
                 .member_of(field)
                 .map(|member| &member.name.text)
                 .filter(|name| **name != field.stored_name);
-            hashes.extend([&field.stored_name].into_iter().chain(current).map(|name| hash_of(name) as u32));
+            hashes.extend(
+                [&field.stored_name]
+                    .into_iter()
+                    .chain(current)
+                    .map(|name| dna_runtime::internal::hash(0, name.as_bytes()) as u32),
+            );
         }
         hashes.sort_unstable();
         if hashes.windows(2).any(|pair| pair[0] == pair[1]) {

@@ -3,7 +3,9 @@
 use std::fmt::Write;
 
 use dna_runtime::Sdna;
-use dna_runtime::internal::{Extra, Meaning, MemberNote, SdnaBuilder, Sealed, SealedKind, StructNote};
+use dna_runtime::internal::{
+    Extra, MAX_NAME_BYTES, Meaning, MemberNote, SdnaBuilder, Sealed, SealedKind, StructNote,
+};
 use dna_runtime::sdna::{Enum, Primitive};
 
 use super::{Field, FieldRole, Layout, Leaf, Settings, StructLayout};
@@ -76,7 +78,13 @@ pub(crate) fn build_tables(schema: &Schema, layout: &Layout, settings: Settings<
         tables.builder.begin_struct(stored, (placed.size + placed.excess) as u16, note);
         check_replaces(schema, placed)?;
         let from_c = entry.syntax != Syntax::Rust;
-        placed.fields.iter().for_each(|field| tables.field(placed, field, from_c));
+        check_name(stored, entry.name.span)?;
+        for field in &placed.fields {
+            tables.field(placed, field, from_c);
+            let span = field.member.map_or(entry.name.span, |id| schema.member(id).name.span);
+            check_name(&tables.declarator, span)?;
+            check_name(layout.stored_type(&field.ty.leaf, settings.renames), span)?;
+        }
         placed.parts.iter().for_each(|part| tables.part(placed, part, from_c));
         tables.builder.check_limits().map_err(|error| {
             Fault::new(entry.name.span, error.to_string())
@@ -86,6 +94,15 @@ pub(crate) fn build_tables(schema: &Schema, layout: &Layout, settings: Settings<
     }
     let tables = tables.builder.finish(settings.target.pointer_size);
     tables.map_err(|error| Fault::new(None, format!("the headers give invalid tables: {error}")))
+}
+
+fn check_name(stored: &str, span: crate::source::Span) -> Result<(), Fault> {
+    if stored.len() <= MAX_NAME_BYTES {
+        return Ok(());
+    }
+    let message =
+        format!("a name here is stored in {} bytes, and the limit is {MAX_NAME_BYTES}", stored.len());
+    Err(Fault::new(span, message).help("shorten it, or give it a shorter `stored_as`"))
 }
 
 fn check_replaces(schema: &Schema, owner: &StructLayout) -> Result<(), Fault> {

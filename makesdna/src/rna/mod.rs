@@ -68,7 +68,7 @@ fn parse_list(
             let Ok(file) = sources
                 .load(&entry.path)
                 .map(File::new)
-                .map_err(|cause| faults.push(entry.unreadable(&cause)))
+                .map_err(|cause| faults.push(entry.unreadable(cause)))
             else {
                 continue;
             };

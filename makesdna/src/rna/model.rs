@@ -1,6 +1,7 @@
 //! Checked RNA definitions.
 
 use dna_runtime::internal::Number;
+pub(crate) use dna_runtime::internal::PropertyKind as Kind;
 use dna_runtime::sdna::Primitive;
 
 use crate::schema::Name;
@@ -34,19 +35,6 @@ pub(crate) struct Struct {
     pub base: Option<(usize, usize)>,
     pub properties: Vec<Property>,
     pub functions: Vec<Function>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
-    Bool,
-    Int,
-    Float,
-    String,
-    Enum,
-    Flags,
-    Pointer,
-    Struct,
-    Collection,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

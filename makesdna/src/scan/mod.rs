@@ -124,7 +124,7 @@ impl<'a> Scan<'a> {
     fn add_header(&mut self, entry: &Entry) -> Result<(), Fault> {
         let file = match &entry.text {
             Some(text) => self.sources.add(&entry.path, text),
-            None => self.load(&entry.path).map_err(|cause| entry.unreadable(&cause))?,
+            None => self.load(&entry.path).map_err(|cause| entry.unreadable(cause))?,
         };
         let syntax = Syntax::of(&entry.path).ok_or_else(|| {
             Fault::new(entry.span, format!("cannot tell the language of `{}`", entry.name))

@@ -1,16 +1,14 @@
 //! Random schemas take turns with one file, and a model says what it must hold.
-//!
-//! A generated struct cannot be made at run time, so each build edits its records as bytes.
 
+use dna_runtime::bytemuck::{bytes_of_mut, cast_slice};
 use std::collections::BTreeMap;
 
 use dna_runtime::document::SaveOptions;
 use dna_runtime::internal::Number;
 use dna_runtime::sdna::{Primitive, Struct};
-use dna_runtime::{Document, Endian, File, PointerSize, Schema};
-use makesdna_tests::random_schema::{Version, version};
+use dna_runtime::{DnaStruct, Document, Endian, File, PointerSize, Schema};
 use proptest::prelude::*;
-use proptest::sample::Index;
+use proptest::sample::{Index, select};
 
 /// One number of a record: its path, its default, its type and its offset.
 type Slot = (String, f64, Primitive, usize);
@@ -40,16 +38,37 @@ fn slots(ty: Struct<'_>, prefix: &str, base: usize, out: &mut Vec<Slot>) {
     }
 }
 
-/// Versions that a common type exists for: a member keeps its kind and rank, but not its width or its lengths.
-fn related(mut version: Version) -> (Schema, SaveOptions) {
-    for member in version.structs.iter_mut().flatten() {
-        // No type holds both a float and the `i64` that `u32` and `i32` meet in.
-        let family = if member.id % 2 == 0 { [0, 1, 2, 3, 4, 5] } else { [0, 1, 2, 3, 6, 7] };
-        member.ty = if member.id < 11 { family[member.ty % 6] } else { member.id };
-        member.dimensions.resize(member.id % 3, 2);
+/// Edits the root's three records, as a program with one of the generated schemas has them, and gives their bytes.
+fn records<T: DnaStruct>(doc: &mut Document, edit: &dyn Fn(usize, &mut [u8])) -> Vec<u8> {
+    if doc.root::<[T]>().is_err() {
+        let root = doc.alloc_array(&[T::default(); 3]);
+        doc.set_root(root);
     }
-    let options = SaveOptions::new().pointer_size(version.pointer_size).endian(version.endian);
-    (Version { pointer_size: PointerSize::NATIVE, endian: Endian::NATIVE, ..version }.schema(), options)
+    let root = doc.root::<[T]>().unwrap();
+    doc.array_mut(root)
+        .unwrap()
+        .iter_mut()
+        .enumerate()
+        .for_each(|(index, record)| edit(index, bytes_of_mut(record)));
+    cast_slice(doc.get(root).unwrap()).to_vec()
+}
+
+type Build = (fn() -> Schema, fn(&mut Document, &dyn Fn(usize, &mut [u8])) -> Vec<u8>);
+
+macro_rules! builds {
+    ($($name:ident)+) => {
+        $(makesdna_tests::generated!($name);)+
+        const BUILDS: &[Build] = &[$(($name::schema, records::<$name::Outer>)),+];
+    };
+}
+
+builds!(random0 random1 random2 random3 random4 random5 random6 random7 random8 random9 random10 random11);
+
+fn build() -> impl Strategy<Value = (Build, SaveOptions)> {
+    let (sizes, orders) =
+        (select(&[PointerSize::Four, PointerSize::Eight]), select(&[Endian::Little, Endian::Big]));
+    (select(BUILDS), sizes, orders)
+        .prop_map(|(build, size, order)| (build, SaveOptions::new().pointer_size(size).endian(order)))
 }
 
 proptest! {
@@ -57,22 +76,23 @@ proptest! {
 
     #[test]
     fn no_order_of_builds_loses_a_value(
-        versions in prop::collection::vec(version(), 3),
+        builds in prop::collection::vec(build(), 3),
         turns in prop::collection::vec((0..3_usize, prop::collection::vec((0..3_usize, any::<Index>(), any::<f64>()), 0..30)), 1..7),
     ) {
-        let builds: Vec<_> = versions.into_iter().map(related).collect();
         let (mut bytes, mut model) = (None::<Vec<u8>>, BTreeMap::new());
         for (build, edits) in turns {
-            let (schema, options) = &builds[build];
+            let ((schema, records), options) = &builds[build];
+            let schema = schema();
             let (ty, mut numbers) = (schema.require_struct("Outer").unwrap(), Vec::new());
             slots(ty, "", 0, &mut numbers);
             let mut doc = bytes.map_or_else(|| Document::new(schema.clone()), |bytes| Document::from_bytes(&bytes, schema.clone()).unwrap());
-            let records = dna_runtime::internal::records_mut(&mut doc, ty.id(), 3).unwrap();
-            let loaded = records.to_vec();
-            for (record, slot, value) in edits.into_iter().filter(|_| !numbers.is_empty()) {
-                let (_, _, primitive, offset) = slot.get(&numbers);
-                primitive.write(Number::Float(value % 1e12 + 0.1), &mut records[record * ty.size() + offset..], Endian::NATIVE);
-            }
+            let loaded = records(&mut doc, &|_, _| {});
+            let records = &records(&mut doc, &|index, bytes| {
+                for (_, slot, value) in edits.iter().filter(|edit| edit.0 == index) {
+                    let (_, _, primitive, offset) = slot.get(&numbers);
+                    primitive.write(Number::Float(value % 1e12 + 0.1), &mut bytes[*offset..], Endian::NATIVE);
+                }
+            });
             for (record, (path, default, primitive, offset)) in (0..3).flat_map(|record| numbers.iter().map(move |slot| (record, slot))) {
                 let [before, after] = [&loaded[..], records].map(|bytes| primitive.read(&bytes[record * ty.size() + offset..], Endian::NATIVE));
                 let expected = model.entry(format!("Outer[{record}]{path}")).or_insert(*default);

@@ -36,7 +36,7 @@ impl Model {
     /// Reads a file. An error names the path.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let read = || Self::parse(&std::fs::read(path)?);
+        let read = || Self::parse(&dna_runtime::internal::inputs::read(path)?);
         read().map_err(|cause| within(format_args!("cannot read {}", path.display()), cause))
     }
 }

@@ -2,10 +2,10 @@
 
 use std::ops::ControlFlow;
 use std::sync::mpsc;
-use std::thread;
 
 use csv::{ByteRecord, ReaderBuilder};
 use dna_runtime::Result;
+use dna_runtime::internal::threads::{USUAL_STACK, beside};
 
 use super::decode::line_at;
 use crate::vmd::error::error;
@@ -153,10 +153,9 @@ impl<'a> Lines<'a> {
 
     /// Reads to the end, unless no thread can start.
     fn ahead(&mut self, is_last: &mut dyn FnMut(&[Line<'a>]) -> Result<bool>) -> Result<bool> {
-        thread::scope(|scope| {
-            let ((send, batches), (give_back, used)) = (mpsc::sync_channel(4), mpsc::channel());
-            let split = move || while send.send(self.batch(used.try_recv().unwrap_or_default())).is_ok() {};
-            _ = thread::Builder::new().spawn_scoped(scope, split);
+        let ((send, batches), (give_back, used)) = (mpsc::sync_channel(4), mpsc::channel());
+        let split = move || while send.send(self.batch(used.try_recv().unwrap_or_default())).is_ok() {};
+        let read = move || {
             for lines in batches {
                 let lines = lines?;
                 if is_last(&lines)? {
@@ -165,7 +164,8 @@ impl<'a> Lines<'a> {
                 _ = give_back.send(lines);
             }
             Ok(false)
-        })
+        };
+        beside(USUAL_STACK, split, read).0
     }
 }
 

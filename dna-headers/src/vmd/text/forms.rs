@@ -30,8 +30,10 @@ impl Motion {
             "vpd" => Self::from_vpd,
             _ => Self::from_csv,
         };
-        let parsed = std::fs::read(path).map_err(Error::from).and_then(|bytes| parse(&bytes, encoding));
-        parsed.map_err(|cause| Error::new(cause.kind(), format!("cannot read {}: {cause}", path.display())))
+        let parsed = dna_runtime::internal::inputs::read(path)
+            .map_err(Error::from)
+            .and_then(|bytes| parse(&bytes, encoding));
+        parsed.map_err(|cause| cause.within(format_args!("cannot read {}", path.display())))
     }
 
     /// What [`Motion::save_any`] leaves out of this file. Only a pose leaves out anything.

@@ -42,7 +42,7 @@ pub fn recover(path: impl AsRef<Path>, donor: Option<&Path>, options: &OpenOptio
     let others = if donor.is_some() { Vec::new() } else { neighbours(path) };
     let donors = named.into_iter().chain(others.iter().filter_map(|other| options.open(other).ok()));
     let salvage = || {
-        let file = options.salvage(&std::fs::read(path)?, donors)?;
+        let file = options.salvage(&dna_runtime::internal::inputs::read(path)?, donors)?;
         let mut edited = Edited { notices: file.warnings().to_vec(), ..Edited::of(file) };
         let blend = Blend::new(edited.file.clone(), path)?;
         for id in 0..blend.ids.len() {

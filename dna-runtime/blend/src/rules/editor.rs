@@ -2,16 +2,15 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
-use std::fs;
 use std::path::Path;
 
 use dna_runtime::file::Format;
+use dna_runtime::internal::atomic::Staged;
 use dna_runtime::value::Kind;
-use dna_runtime::{File, Result, Value};
+use dna_runtime::{File, Result, Value, ValueRef};
 
 use super::edit::Edit;
 use super::{counts, ids, links, properties, render, texts};
-use crate::members::within;
 
 /// Edits a file by path. [`Editor::finish`] then brings up to date what follows from the edits, and refuses what
 /// Blender would call corrupt. A file that is not a .blend has no such rules.
@@ -41,17 +40,10 @@ impl Edited {
 
     /// Saves it over `path` as [`File::save`] does, and keeps the old file as `.blend1`, as Blender does.
     pub fn save_with_backup(&self, path: impl AsRef<Path>) -> Result<()> {
-        let (path, with_suffix) =
-            (path.as_ref(), |suffix: &str| [path.as_ref().as_os_str(), suffix.as_ref()].join(OsStr::new("")));
-        let (backup, kept) = (with_suffix("1"), with_suffix(&format!(".{}.tmp", std::process::id())));
+        let path = path.as_ref();
         // The last backup stays until the save has worked.
-        let keep = |old| fs::hard_link(&old, &kept).or_else(|_| fs::copy(&old, &kept).map(drop));
-        let place = format!("cannot keep {}", Path::new(&backup).display());
-        let saved =
-            fs::canonicalize(path).and_then(keep).map_err(within(&place)).and_then(|()| self.file.save(path));
-        saved
-            .and_then(|()| fs::rename(&kept, &backup).map_err(within(&place)))
-            .inspect_err(|_| _ = fs::remove_file(&kept))
+        let backup = Staged::copy(path, [path.as_os_str(), "1".as_ref()].join(OsStr::new("")).as_ref())?;
+        self.file.save(path).and_then(|()| backup.commit())
     }
 }
 
@@ -96,12 +88,9 @@ impl Editor {
             None => self.file.set(&path, value),
         }?;
         if is_text && is_blend {
-            let texts = self
-                .file
-                .select_in(block, &path)
-                .and_then(|selection| selection.into_vec())
-                .unwrap_or_default();
-            self.texts.extend(texts.into_iter().filter_map(|text| text.follow().ok()?.block_index()));
+            let mut note =
+                |text: ValueRef<'_>| self.texts.extend(text.follow().ok().and_then(ValueRef::block_index));
+            _ = self.file.select_in(block, &path).and_then(|texts| texts.for_each(&mut note));
         }
         Ok(count)
     }

@@ -34,9 +34,16 @@ pub(crate) fn element(property: ValueRef<'_>) -> Option<Primitive> {
 }
 
 fn selected<'a>(file: &'a File, (block, path): (Option<usize>, &str)) -> Vec<ValueRef<'a>> {
-    let all = file.select_in(block, path).and_then(|all| all.into_vec()).unwrap_or_default().into_iter();
-    let is_property = |value: &ValueRef<'_>| value.struct_type().is_some_and(|ty| ty.name() == "IDProperty");
-    all.filter(|value| value.kind() == dna_runtime::value::Kind::Struct && is_property(value)).collect()
+    let is_property = |value: &ValueRef<'_>| {
+        value.kind() == dna_runtime::value::Kind::Struct
+            && value.struct_type().is_some_and(|ty| ty.name() == "IDProperty")
+    };
+    let mut found = Vec::new();
+    // A path that is wrong fails when it is set.
+    _ = file
+        .select_in(block, path)
+        .and_then(|all| all.for_each(&mut |value| found.extend(Some(value).filter(is_property))));
+    found
 }
 
 fn wrong_type(property: ValueRef<'_>, cause: impl std::fmt::Display) -> Error {

@@ -15,6 +15,31 @@ use super::{Disk, Sink};
 use crate::error::{Error, Result, error};
 use crate::store::Medium;
 
+const LEAST_DEFAULT_LIMIT: usize = 512 << 20;
+const DEFAULT_RATIO: usize = 32;
+
+/// The most that a compressed file of this size may grow to, unless the reader allows more.
+pub(crate) fn default_limit(packed: usize) -> usize {
+    packed.saturating_mul(DEFAULT_RATIO).max(LEAST_DEFAULT_LIMIT)
+}
+
+/// What an encoder has taken and given. What is saved must open with the default limit, so it is not packed tighter.
+#[cfg(any(feature = "gzip", feature = "zstd"))]
+#[derive(Default)]
+struct Tally {
+    plain: usize,
+    packed: usize,
+}
+
+#[cfg(any(feature = "gzip", feature = "zstd"))]
+impl Tally {
+    /// How many more bytes the file needs. The margin is for a save file's header, which is not compressed.
+    fn shortfall(&self) -> usize {
+        let plain = self.plain.saturating_add(1 << 10);
+        if plain <= default_limit(self.packed) { 0 } else { plain.div_ceil(DEFAULT_RATIO) - self.packed }
+    }
+}
+
 /// How a file is compressed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -95,9 +120,13 @@ impl Compression {
             Self::None => fill(out),
             #[cfg(feature = "gzip")]
             Self::Gzip => {
-                let mut encoder =
-                    Gzip(flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::new(3)), out);
+                let mut encoder = Gzip(
+                    flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::new(3)),
+                    out,
+                    Tally::default(),
+                );
                 fill(&mut encoder)?;
+                encoder.pad()?;
                 encoder.1.write(&encoder.0.finish()?)
             }
             #[cfg(feature = "zstd")]
@@ -116,13 +145,28 @@ impl Compression {
 }
 
 #[cfg(feature = "gzip")]
-struct Gzip<'a>(flate2::write::GzEncoder<Vec<u8>>, &'a mut dyn Sink);
+struct Gzip<'a>(flate2::write::GzEncoder<Vec<u8>>, &'a mut dyn Sink, Tally);
+
+#[cfg(feature = "gzip")]
+impl Gzip<'_> {
+    fn pad(&mut self) -> Result<()> {
+        const EMPTY_BLOCK: [u8; 5] = [0, 0, 0, 0xff, 0xff];
+        if self.2.shortfall() > 0 {
+            // After a flush, the stream is between two blocks and at the start of a byte.
+            std::io::Write::flush(&mut self.0)?;
+            self.0.get_mut().extend(EMPTY_BLOCK.repeat(self.2.shortfall().div_ceil(EMPTY_BLOCK.len())));
+        }
+        Ok(())
+    }
+}
 
 #[cfg(feature = "gzip")]
 impl Sink for Gzip<'_> {
     fn write(&mut self, bytes: &[u8]) -> Result<()> {
         bytes.chunks(1 << 20).try_for_each(|piece| {
             std::io::Write::write_all(&mut self.0, piece)?;
+            self.2 =
+                Tally { plain: self.2.plain + piece.len(), packed: self.2.packed + self.0.get_ref().len() };
             self.1.write(self.0.get_ref()).map(|()| self.0.get_mut().clear())
         })
     }

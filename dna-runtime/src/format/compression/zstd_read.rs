@@ -10,6 +10,7 @@ use std::vec::Vec;
 use super::{Compression, over_limit, stream};
 use crate::error::{Error, Result};
 use crate::format::Disk;
+use crate::os::threads::{USUAL_STACK, beside};
 use crate::store::Medium;
 
 pub(super) const SKIPPABLE_FRAME: u32 = 0x184d_2a5e;
@@ -103,12 +104,16 @@ fn in_parallel(frames: &[(&[u8], usize)], mut out: &mut [u8]) -> bool {
         taken.all(|(frame, out)| decoder.decompress_to_buffer(frame, out).is_ok_and(|len| len == out.len()))
     };
     let threads = thread::available_parallelism().map_or(1, NonZero::get).min(frames.len());
-    thread::scope(|scope| {
-        // Where no thread can start, this one does all the work.
-        let others: Vec<_> =
-            (1..threads).filter_map(|_| thread::Builder::new().spawn_scoped(scope, work).ok()).collect();
-        others.into_iter().fold(work(), |all, other| other.join().is_ok_and(|done| done) && all)
-    })
+    on_threads(threads, &work)
+}
+
+fn on_threads(count: usize, work: &(dyn Fn() -> bool + Sync)) -> bool {
+    if count <= 1 {
+        return work();
+    }
+    // Where no thread can start, this one does all the work.
+    let (here, there) = beside(USUAL_STACK, || on_threads(count - 1, work), work);
+    here && there != Some(false)
 }
 
 /// The plain bytes of a file on the disk, of which only the frames that are asked for are decompressed.

@@ -3,12 +3,14 @@
 use std::ops::Range;
 use std::vec::Vec;
 
+use super::Tally;
 use super::zstd_read::{FOOTER_BYTES, SEEK_TABLE, SKIPPABLE_FRAME};
 use crate::Result;
 use crate::format::Sink;
 use crate::store::Image;
 
 const FRAME_BYTES: usize = 1 << 20;
+const PADDING_FRAME: u32 = 0x184d_2a50;
 
 pub(super) struct Encoder<'a> {
     out: &'a mut dyn Sink,
@@ -16,16 +18,30 @@ pub(super) struct Encoder<'a> {
     plain: Vec<u8>,
     /// The packed and the plain size of each frame.
     sizes: Vec<u32>,
+    tally: Tally,
 }
 
 impl<'a> Encoder<'a> {
     pub fn new(out: &'a mut dyn Sink) -> Result<Self> {
-        Ok(Self { out, compressor: zstd::bulk::Compressor::new(3)?, plain: Vec::new(), sizes: Vec::new() })
+        Ok(Self {
+            out,
+            compressor: zstd::bulk::Compressor::new(3)?,
+            plain: Vec::new(),
+            sizes: Vec::new(),
+            tally: Tally::default(),
+        })
     }
 
     fn frame(&mut self, packed: &[u8], plain: usize) -> Result<()> {
-        self.sizes.extend([packed.len() as u32, plain as u32]);
-        self.out.write(packed)
+        self.tally = Tally { plain: self.tally.plain + plain, packed: self.tally.packed + packed.len() };
+        // Any reader passes over a skippable frame. In the seek table it counts as the end of the frame before it.
+        let padding = self.tally.shortfall();
+        let skipped =
+            [[PADDING_FRAME, padding as u32].map(u32::to_le_bytes).concat(), std::vec![0; padding]].concat();
+        let skipped = if padding == 0 { &[][..] } else { &skipped };
+        self.tally.packed += skipped.len();
+        self.sizes.extend([(packed.len() + skipped.len()) as u32, plain as u32]);
+        self.out.write(packed).and_then(|()| self.out.write(skipped))
     }
 
     fn flush(&mut self) -> Result<()> {

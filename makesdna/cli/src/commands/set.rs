@@ -8,6 +8,7 @@ use dna_runtime::value::Kind;
 use dna_runtime::{File, Value, ValueRef, json};
 
 use crate::failure::{Failure, Outcome, print_note};
+use crate::guard;
 use crate::input::FileOptions;
 
 /// Change values by path, add to lists and arrays, and write a file in which nothing else differs
@@ -107,6 +108,7 @@ fn assign(editor: &mut Editor, assignment: &str) -> Outcome {
 }
 
 pub fn run(args: &Args) -> Outcome {
+    guard::will_edit(&args.file);
     let file = args.options.open(&args.file)?;
     if file.format() == Format::Records {
         return Err(Failure::input(

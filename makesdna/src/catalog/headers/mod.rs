@@ -9,7 +9,7 @@ use std::fmt::Write;
 use dna_runtime::sdna::{Enum, Member, Primitive, Struct};
 
 use super::Catalog;
-use super::values::{Tree, View, declared};
+use super::values::{Tree, View, declared, is_fit_for_text};
 use crate::diagnostic::Error;
 use crate::emit::names::{Unique, c_name, rust_type, rust_value};
 
@@ -51,6 +51,18 @@ impl Catalog {
         if language == Language::Rust {
             structs.sort_by_key(|entry| entry.id());
             structs.iter().copied().try_for_each(rust::check)?;
+        }
+
+        for (entry, member) in
+            structs.iter().flat_map(|&entry| entry.declared_members().map(move |member| (entry, member)))
+        {
+            if has_own_default(entry, member) && !is_fit_for_text(member) {
+                return Err(Error::new(format!(
+                    "the default of `{}.{}` has too many structs in each other to be written out",
+                    entry.name(),
+                    member.name()
+                )));
+            }
         }
 
         let mut writer = Writer {
@@ -123,12 +135,7 @@ fn packing(entry: Struct<'_>) -> Option<usize> {
 
 /// The default of a member, unless it is what its type gives anyway.
 fn differing_default<'a>(entry: Struct<'a>, member: Member<'a>) -> Option<Tree<'a>> {
-    static ZEROS: [u8; u16::MAX as usize] = [0; u16::MAX as usize];
-    let bytes = &entry.note().default.as_deref().unwrap_or(&ZEROS)[member.range()];
-    let implied = member.embedded().and_then(|inner| inner.note().default.as_deref()).unwrap_or(&[0]);
-    let has_own = !member.is_pointer()
-        && !member.is_padding()
-        && bytes.chunks(implied.len()).any(|chunk| chunk != implied);
+    let (bytes, has_own) = (default_of(entry, member), has_own_default(entry, member));
     let is_needed =
         || !member.note().in_union || declared(entry).iter().any(|arm| arm.name() == member.name());
     let tree =
@@ -136,6 +143,18 @@ fn differing_default<'a>(entry: Struct<'a>, member: Member<'a>) -> Option<Tree<'
     tree.filter(|tree| {
         member.bit_range().is_none() || !matches!(tree, Tree::Number(number, _) if number.to_f64() == 0.0)
     })
+}
+
+fn default_of<'a>(entry: Struct<'a>, member: Member<'_>) -> &'a [u8] {
+    static ZEROS: [u8; u16::MAX as usize] = [0; u16::MAX as usize];
+    &entry.note().default.as_deref().unwrap_or(&ZEROS)[member.range()]
+}
+
+fn has_own_default(entry: Struct<'_>, member: Member<'_>) -> bool {
+    let implied = member.embedded().and_then(|inner| inner.note().default.as_deref()).unwrap_or(&[0]);
+    !member.is_pointer()
+        && !member.is_padding()
+        && default_of(entry, member).chunks(implied.len()).any(|chunk| chunk != implied)
 }
 
 impl<'a> Writer<'a> {
@@ -185,11 +204,7 @@ impl<'a> Writer<'a> {
 
     fn doc(&mut self, indent: &str, owner: Struct<'_>, member: Option<Member<'_>>) {
         for line in self.catalog.doc(owner, member).into_iter().flat_map(str::lines) {
-            _ = writeln!(
-                self.out,
-                "{}",
-                format!("{indent}/// {}", comment_safe(line)).trim_end_matches([' ', '\\'])
-            );
+            _ = writeln!(self.out, "{}", format!("{indent}/// {}", comment_safe(line)).trim_end());
         }
     }
 
@@ -211,7 +226,11 @@ impl<'a> Writer<'a> {
     }
 }
 
-/// Text from a file must not be able to end the comment that holds it.
+/// Text from a file must not end the comment that holds it, nor join the next line to it by a backslash or its trigraph.
 fn comment_safe(text: &str) -> String {
-    text.replace("*/", "* /").replace(char::is_control, " ")
+    let text =
+        text.replace(['\t', '\n'], " ").replace("*/", "* /").replace("/*", "/ *").replace("??/", "?? /");
+    dna_runtime::internal::printable(&text)
+        .trim_end_matches(|letter: char| letter == '\\' || letter.is_whitespace())
+        .into()
 }

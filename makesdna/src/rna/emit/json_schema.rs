@@ -18,8 +18,8 @@ fn element(rna: &Rna, property: &Property) -> JsonValue {
         Kind::Enum => object! { type: "string", enum: names },
         Kind::Flags => object! { type: "array", uniqueItems: true, items: object! { enum: names } },
         Kind::Pointer => object! { anyOf: array![target, object! { type: "null" }] },
-        Kind::Struct => target,
         Kind::Collection => return object! { type: "array", items: target },
+        _ => target,
     };
     if let Some((min, max)) = if property.kind == Kind::Int { property.hard_range() } else { property.range }
     {

@@ -89,8 +89,20 @@ impl<'s> Scanner<'s> {
             self.preprocessor.start(Syntax::C, scan)?;
         }
         let Preprocessor { macros, doubts, .. } = &mut self.preprocessor;
+        let mut budget = preprocess::MAX_PRODUCED;
         for name in macros.object_names() {
-            let Ok((tokens, doubt)) = macros.value_of(name, scan.rules, doubts) else { continue };
+            let (tokens, doubt) = match macros.value_of(name, scan.rules, doubts, &mut budget) {
+                Ok(value) => value,
+                Err(fault) if fault.message() == preprocess::RUNAWAY && scan.schema.is_listed(name.span) => {
+                    let message = format!(
+                        "`{}` expands to too much text, so it is left out of the constants",
+                        name.text
+                    );
+                    scan.faults.push(Fault::new(name.span, message).help("write its value out").warning());
+                    continue;
+                }
+                Err(_) => continue,
+            };
             // Such a macro is about an enum item. `#define A A` only makes that known to `#ifdef`.
             if tokens.iter().any(|token| token.text == name.text) {
                 let changes_it = tokens.iter().any(|token| !token.text.is_empty() && token.text != name.text);

@@ -4,6 +4,7 @@ mod attributes;
 mod expression;
 mod items;
 mod modules;
+mod nesting;
 mod types;
 
 use proc_macro2::{Delimiter, LexError, TokenStream, TokenTree};
@@ -20,9 +21,6 @@ pub(crate) use items::CFG_IS_OFF;
 pub(super) use modules::Modules;
 pub(crate) use modules::crate_roots;
 pub(crate) use modules::has_default_features;
-
-/// syn recurses once for each bracket, and for each operator of a chain, so both are bounded first.
-const MAX_COMPLEXITY: usize = 1000;
 
 /// Tokens take thirty times the room of their text, so a long header is tokenized in pieces of about this size.
 const PIECE_BYTES: usize = 32 << 10;
@@ -62,6 +60,12 @@ impl File {
         Fault::new(self.at(error.span()), error.to_string()).help("correct the Rust syntax here")
     }
 
+    fn check_nesting(self, tokens: &TokenStream) -> Result<(), Fault> {
+        nesting::check(tokens.clone(), 0).map_err(|span| {
+            Fault::new(self.at(span), "this is nested too deeply").help("give its parts names")
+        })
+    }
+
     fn unbalanced(self, error: &LexError) -> Fault {
         Fault::new(self.at(error.span()), "unbalanced bracket, or text that is not Rust")
             .help("close each bracket, quote and comment")
@@ -90,7 +94,7 @@ impl File {
             Ok(tokens) => tokens,
             Err(error) => return visit(Err(self.unbalanced(&error))),
         };
-        if let Err(fault) = self.check_complexity(tokens.clone(), 0) {
+        if let Err(fault) = self.check_nesting(&tokens) {
             return visit(Err(fault));
         }
         let items = |input: ParseStream<'_>| {
@@ -113,34 +117,6 @@ impl File {
         if let Err(error) = items.parse2(tokens) {
             visit(Err(self.syntax_fault(&error)));
         }
-    }
-
-    fn check_complexity(self, tokens: TokenStream, outer: usize) -> Result<(), Fault> {
-        let (mut run, mut angles, mut in_attribute) = (0, 0_usize, false);
-        for token in tokens {
-            match &token {
-                TokenTree::Punct(punct) => match punct.as_char() {
-                    ';' => (run, angles) = (0, 0),
-                    ',' => run = 0,
-                    '<' => angles += 1,
-                    '>' => angles = angles.saturating_sub(1),
-                    '#' => {}
-                    _ => run += 1,
-                },
-                TokenTree::Group(group) if outer + run + angles <= MAX_COMPLEXITY => {
-                    self.check_complexity(group.stream(), outer + run + angles + 1)?;
-                    run = if outer == 0 && ends_item(&token) { 0 } else { run + usize::from(!in_attribute) };
-                }
-                _ => run += 1,
-            }
-            in_attribute = matches!(&token, TokenTree::Punct(punct) if matches!(punct.as_char(), '#' | '!'));
-            run -= usize::from(matches!(&token, TokenTree::Punct(p) if p.as_char() == '!' && outer == 0));
-            if outer + run + angles > MAX_COMPLEXITY {
-                let span = self.at(token.span());
-                return Err(Fault::new(span, "this is nested too deeply").help("give its parts names"));
-            }
-        }
-        Ok(())
     }
 }
 

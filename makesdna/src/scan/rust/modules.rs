@@ -280,7 +280,7 @@ impl Modules {
                     let parse = |()| {
                         syn::parse2(tokens.clone()).map_err(|error| file.syntax_fault(&error).or_at(span))
                     };
-                    match file.check_complexity(tokens.clone(), 0).and_then(parse) {
+                    match file.check_nesting(&tokens).and_then(parse) {
                         Ok(item) => items.add(&item),
                         Err(fault) => items.report(fault),
                     }
@@ -298,7 +298,7 @@ impl Modules {
                 .parse2(tokens.clone())
                 .map_err(|error| place.file.syntax_fault(&error))
         };
-        let parsed = place.file.check_complexity(tokens.clone(), 0).and_then(parse);
+        let parsed = place.file.check_nesting(&tokens).and_then(parse);
         parsed.map_err(|fault| items.report(fault)).ok().map(|parsed| items.attributes(&parsed))
     }
 

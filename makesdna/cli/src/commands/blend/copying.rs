@@ -4,11 +4,11 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use dna_blend::Bundle;
-use indicatif::ProgressBar;
 
 use super::saving::folder_of;
 use crate::failure::{Failure, Outcome, plain, print_note, print_warning};
 use crate::input::BlendFile;
+use crate::progress;
 
 #[derive(clap::Args)]
 struct Output {
@@ -27,10 +27,8 @@ impl Output {
     fn write(&self, bundle: &Bundle<'_>, out: &mut dyn Write) -> Outcome {
         let count = bundle.paths().count();
         if !self.dry_run {
-            let progress = ProgressBar::new(count as u64);
-            let written = bundle.write(&self.out, self.overwrite, &mut || progress.inc(1));
-            progress.finish_and_clear();
-            written?;
+            progress::count_files(count);
+            bundle.write(&self.out, self.overwrite, &mut progress::step)?;
         }
         bundle.paths().try_for_each(|path| writeln!(out, "{}", plain(&path.to_string_lossy())))?;
         out.flush()?;

@@ -21,7 +21,7 @@ struct Edit {
 
 impl Edit {
     fn run(&self, out: &mut dyn Write, job: impl FnOnce(&Blend) -> dna_runtime::Result<Edited>) -> Outcome {
-        let blend = self.to.check(&[]).and_then(|()| self.file.open())?;
+        let blend = self.to.will_edit(&self.file.path).and_then(|()| self.file.open())?;
         self.to.save_beside((&blend, &self.file.path), &job(&blend)?, out)
     }
 }
@@ -82,7 +82,7 @@ impl Remap {
         if !self.relative && !self.absolute {
             return self.edit.run(out, |blend| blend.remap(&steps));
         }
-        to.check(&[])?;
+        to.will_edit(&file.path)?;
         to.save(&file.path, &file.open()?.remap(&steps)?, out)
     }
 }
@@ -107,7 +107,7 @@ pub struct Rename {
 impl Rename {
     pub fn run(&self, out: &mut dyn Write) -> Outcome {
         let Edit { file, to } = &self.edit;
-        let library = to.check(&[]).and_then(|()| file.open())?;
+        let library = to.will_edit(&file.path).and_then(|()| file.open())?;
         let renamed = library.rename(&self.id, &self.new_name)?;
         let follow = |path: &PathBuf| -> Outcome<_> {
             let followed = file.options.blend(path)?.follow_rename(&library, &self.id, &self.new_name);
@@ -140,6 +140,7 @@ impl Rename {
         // The library comes last, so that the same command can go on after an interruption.
         for path in &linking {
             writeln!(out, "{}:", plain(&path.to_string_lossy()))?;
+            to.will_edit(path)?;
             follow(path)?.map_or(Ok(()), |edited| to.save(path, &edited, out))?;
         }
         if !self.linked_from.is_empty() {
@@ -265,9 +266,6 @@ pub struct Append {
 impl Append {
     pub fn run(&self, out: &mut dyn Write) -> Outcome {
         let source = self.edit.file.options.blend(&self.source)?;
-        if !same_file::is_same_file(&self.source, &self.edit.file.path).unwrap_or(false) {
-            self.edit.to.check(&[&self.source])?;
-        }
         self.edit.run(out, |blend| blend.append(&source, &self.ids))
     }
 }
@@ -289,7 +287,8 @@ pub struct Recover {
 
 impl Recover {
     pub fn run(&self, out: &mut dyn Write) -> Outcome {
-        self.to.check(&[&*self.file].into_iter().chain(self.like.as_deref()).collect::<Vec<_>>())?;
+        // What it cannot save may still be of use, so it is replaced only where a backup keeps it.
+        if self.to.in_place { self.to.will_edit(&self.file) } else { self.to.require() }?;
         let backup = PathBuf::from([self.file.as_os_str(), "1".as_ref()].join(std::ffi::OsStr::new("")));
         if self.to.in_place && !self.to.dry_run && backup.exists() {
             return Err(Failure::input(format!(

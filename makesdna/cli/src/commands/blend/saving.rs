@@ -4,9 +4,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use dna_blend::{Blend, Edited};
-use same_file::is_same_file;
 
 use crate::failure::{Failure, Outcome, plain, print_note, print_warning};
+use crate::guard;
 
 #[derive(clap::Args)]
 pub struct Destination {
@@ -30,17 +30,15 @@ impl Destination {
         self.out.is_some() || self.in_place || self.dry_run
     }
 
-    /// Comes before the work. `others` are the inputs beside the file that is edited.
-    pub fn check(&self, others: &[&Path]) -> Outcome {
-        let is_out =
-            |other: &&&Path| self.out.as_ref().is_some_and(|out| is_same_file(out, other).unwrap_or(false));
-        match others.iter().find(is_out) {
-            _ if !self.is_given() => {
-                Err(Failure::input("say where the result goes: -o OUT, --in-place or --dry-run"))
-            }
-            Some(other) => Err(Failure::input(format!("{} is an input, and would be lost", other.display()))),
-            None => Ok(()),
-        }
+    pub fn require(&self) -> Outcome {
+        self.is_given()
+            .then_some(())
+            .ok_or_else(|| Failure::input("say where the result goes: -o OUT, --in-place or --dry-run"))
+    }
+
+    /// Comes before the file is read.
+    pub fn will_edit(&self, path: &Path) -> Outcome {
+        self.require().map(|()| guard::will_edit(path))
     }
 
     /// Writes what a job made of the file at `path`, and says what that changed.

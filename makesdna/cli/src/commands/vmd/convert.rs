@@ -25,7 +25,11 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, reading: Reading) -> Outcome {
-    let mut motion = reading.read(&args.input)?;
+    let mut motion = if args.frame.is_some() {
+        reading.read(&args.input)
+    } else {
+        reading.edit(&args.input, &args.output)
+    }?;
     if let Some(frame) = args.frame {
         motion.trim(frame..=frame)?.iter().for_each(print_warning);
         motion.shift(-i64::from(frame))?;

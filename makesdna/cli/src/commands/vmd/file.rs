@@ -1,13 +1,16 @@
 //! Reads and writes a motion, and prints the warnings.
 
+use std::ffi::OsStr;
 use std::path::Path;
 
 use dna_headers::vmd::{Encoding, Motion, WarningKind};
 
 use crate::failure::{Failure, Outcome, print_warning};
+use crate::guard;
 
 pub fn parse<T>(path: &Path, parse: impl FnOnce(&[u8]) -> dna_runtime::Result<T>) -> Outcome<T> {
-    let parsed = std::fs::read(path).map_err(Into::into).and_then(|bytes| parse(&bytes));
+    let parsed =
+        dna_runtime::internal::inputs::read(path).map_err(Into::into).and_then(|bytes| parse(&bytes));
     parsed.map_err(|cause| Failure::input(format_args!("cannot read {}: {cause}", path.display())))
 }
 
@@ -29,6 +32,18 @@ impl Reading {
         let mut motion = parse(path, Motion::recover)?;
         motion.encoding = self.encoding;
         Ok(motion)
+    }
+
+    /// As `read`, for a command whose output may be this motion again. Recovering, or writing it in another form
+    /// through a link, would not be an edit.
+    pub fn edit(self, path: &Path, output: &Path) -> Outcome<Motion> {
+        if !self.recover
+            && path.extension().map(OsStr::to_ascii_lowercase)
+                == output.extension().map(OsStr::to_ascii_lowercase)
+        {
+            guard::will_edit(path);
+        }
+        self.read(path)
     }
 
     /// Cut names and duplicates are in most real files and do no harm here, so only `info` lists them.

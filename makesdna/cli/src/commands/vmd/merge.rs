@@ -28,8 +28,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, reading: Reading) -> Outcome {
-    let mut merged = reading.read(&args.first)?;
-    let others = args.others.iter().map(|path| reading.read(path)).collect::<Outcome<Vec<_>>>()?;
+    let mut merged = reading.edit(&args.first, &args.output)?;
+    let others =
+        args.others.iter().map(|path| reading.edit(path, &args.output)).collect::<Outcome<Vec<_>>>()?;
     let mut current = &args.first;
     let others = others.into_iter().zip(&args.others).map(|(motion, path)| {
         current = path;

@@ -38,7 +38,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, reading: Reading, out: &mut dyn Write) -> Outcome {
-    let mut motion = reading.read(&args.file)?;
+    let mut motion = reading.edit(&args.file, &args.output)?;
     let (before, mut tolerance) = (motion.key_count(), Tolerance::default());
     (tolerance.distance, tolerance.angle, tolerance.weight) = (args.distance, args.angle, args.weight);
     let worst = motion.reduce(tolerance)?;

@@ -42,7 +42,7 @@ fn pair(text: &str) -> Result<(String, String), &'static str> {
 }
 
 pub fn run(args: &Args, reading: Reading) -> Outcome {
-    let mut motion = reading.read(&args.file)?;
+    let mut motion = reading.edit(&args.file, &args.output)?;
     let mapped =
         args.map.as_ref().map(|path| file::parse(path, |bytes| parse_name_map(bytes, motion.encoding)));
     let mapped = mapped.transpose()?.unwrap_or_default();
@@ -55,7 +55,7 @@ pub fn run(args: &Args, reading: Reading) -> Outcome {
         unmatched.iter().filter(|warning| args.pairs.iter().any(|(old, _)| warning.name() == Some(old)));
     let typed: Vec<_> = typed.map(ToString::to_string).collect();
     if !typed.is_empty() {
-        return Err(Failure::input(typed.join("\n       ")));
+        return Err(Failure::input(typed.join("\n     ")));
     }
     warnings.iter().for_each(print_warning);
     if !mapped.is_empty() && unmatched.len() == mapped.len() {

@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::file::{self, Reading};
 use crate::failure::{Outcome, plain};
+use crate::{guard, progress};
 
 const EXAMPLES: &str = "\
 Keys keep their frames, so load every part at frame 0.
@@ -37,11 +38,15 @@ pub fn run(args: &Args, reading: Reading, out: &mut dyn Write) -> Outcome {
     let (parts, mut report) = (motion.split(args.max_keys)?, Vec::new());
     // Numbers of one width sort in order.
     let width = parts.len().to_string().len();
-    for (part, number) in parts.zip(1..) {
+    let paths = (1..=parts.len()).map(|number| {
         let mut name = args.output.file_stem().unwrap_or_default().to_owned();
         name.push(format!("_{number:0width$}."));
         name.push(args.output.extension().unwrap_or_default());
-        let path = args.output.with_file_name(name);
+        args.output.with_file_name(name)
+    });
+    paths.clone().try_for_each(|path| guard::check(&path))?;
+    progress::count_files(parts.len());
+    for (part, path) in parts.zip(paths).inspect(|_| progress::step()) {
         file::write(&part.motion, &path)?;
         let (path, keys, (from, to)) =
             (path.to_string_lossy(), part.motion.key_count(), part.frames.into_inner());

@@ -27,7 +27,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, reading: Reading) -> Outcome {
-    let mut motion = reading.read(&args.file)?;
+    let mut motion = reading.edit(&args.file, &args.output)?;
     let from = args.from.unwrap_or(0);
     motion.trim(from..=args.to.unwrap_or(u32::MAX))?.iter().for_each(print_warning);
     if !args.keep_frames {

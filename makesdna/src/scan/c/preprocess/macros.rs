@@ -11,7 +11,10 @@ use crate::scan::c::Keeper;
 use crate::source::{FileId, Sources};
 
 /// How many tokens macros may produce in one run. Nested macros can double at every level.
-const MAX_PRODUCED: usize = 4_000_000;
+pub(in crate::scan::c) const MAX_PRODUCED: usize = 4_000_000;
+/// What one macro may expand to when it is made a constant: while as many again last, and afterwards.
+const MOST_FOR_A_CONSTANT: usize = 100_000;
+const LEAST_FOR_A_CONSTANT: usize = 500;
 /// A long token counts once more for each this many bytes, since what follows copies its text.
 const TOKEN_BYTES: usize = 32;
 const MAX_DEPTH: usize = 200;
@@ -111,13 +114,18 @@ impl<'s> Macros<'s> {
         name: Token<'s>,
         rules: Rules,
         doubts: &Doubts<'s>,
+        budget: &mut usize,
     ) -> Result<(Vec<Token<'s>>, Option<Fault>), Fault> {
         if rules.is_blender() {
             return Ok((self.defined[name.text].body.clone(), None));
         }
         let mut tokens = Vec::new();
-        let doubt = self.expand_condition(&[name], &mut tokens, doubts)?;
-        Ok((tokens, doubt.map(|doubt| doubts.fault(doubt))))
+        // One macro that runs away must leave room for the others.
+        let start = MAX_PRODUCED - (*budget).clamp(LEAST_FOR_A_CONSTANT, MOST_FOR_A_CONSTANT);
+        self.produced = start;
+        let expanded = self.expand_condition(&[name], &mut tokens, doubts);
+        *budget = budget.saturating_sub(self.produced - start);
+        Ok((tokens, expanded?.map(|doubt| doubts.fault(doubt))))
     }
 
     /// Returns where in `out` each macro that rests on a guess was used.
@@ -383,8 +391,10 @@ fn quoted(words: &[Token<'_>]) -> String {
     format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
 }
 
+pub(in crate::scan::c) const RUNAWAY: &str = "macros expand to too much text here";
+
 fn runaway(call: Token<'_>) -> Fault {
-    Fault::new(call.span, "macros expand to too much text here")
+    Fault::new(call.span, RUNAWAY)
         .help("the limits are 200 levels and 4,000,000 tokens a run; write the result out")
         .shared()
 }

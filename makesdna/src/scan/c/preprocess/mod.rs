@@ -10,6 +10,7 @@ mod pack;
 mod pragma;
 mod system;
 
+pub(super) use macros::{MAX_PRODUCED, RUNAWAY};
 use std::path::Path;
 
 use super::Keeper;
