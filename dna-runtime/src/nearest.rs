@@ -37,7 +37,7 @@ struct Ranked<'a> {
 
 fn rank<'a>(wanted: &str, candidates: impl IntoIterator<Item = &'a str>) -> Vec<Ranked<'a>> {
     let fold = |name: &str| -> Vec<char> {
-        name.chars().flat_map(char::to_lowercase).take(COMPARED_CHARS).collect()
+        name.chars().map(narrow).flat_map(char::to_lowercase).take(COMPARED_CHARS).collect()
     };
     let wanted = fold(wanted);
     let mut ranked: Vec<_> = candidates
@@ -54,6 +54,11 @@ fn rank<'a>(wanted: &str, candidates: impl IntoIterator<Item = &'a str>) -> Vec<
     ranked.sort_by_key(|entry| (!entry.close, entry.distance, entry.name));
     ranked.dedup_by_key(|entry| entry.name);
     ranked
+}
+
+/// An input method for Japanese types the wide form of a letter or digit.
+fn narrow(letter: char) -> char {
+    if ('！'..='～').contains(&letter) { char::from((u32::from(letter) - 0xfee0) as u8) } else { letter }
 }
 
 /// Insertions, deletions, substitutions and swaps of neighbours each count as one.

@@ -117,7 +117,7 @@ impl Motion {
             let (ours, theirs) = (self.encoding, other.encoding);
             return Err(error!(
                 Value,
-                "names in {theirs} cannot be merged with names in {ours}; choose one encoding for both"
+                "names in {theirs} cannot be merged with names in {ours}; `makesdna vmd convert --to-encoding` gives both the same"
             ));
         }
         Ok(())

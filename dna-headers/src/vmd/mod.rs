@@ -33,6 +33,7 @@ mod merge;
 mod model;
 mod motion;
 mod name;
+mod plausible;
 mod plot;
 mod pose;
 mod recover;

@@ -1,31 +1,30 @@
 //! Finds the keys of a file whose counts are wrong, or that is cut short.
 
-use bytemuck::pod_read_unaligned as read;
+use std::ops::Range;
+
 use dna_runtime::Result;
 
 use super::header::{Header, UNPADDED_BY};
-use super::name::Name;
+use super::plausible::looks_like_a_key;
 use super::section::Count;
 use super::view::{measure, record, take_property};
-use super::{Curve, Motion, Section, Version, View, Warning, WarningKind};
-use crate::dna::{
-    VmdBoneFrame, VmdCameraFrame, VmdCameraFrameV1, VmdLightFrame, VmdMorphFrame, VmdPropertyFrame,
-    VmdShadowFrame,
-};
+use super::{Motion, Section, Version, View, Warning, WarningKind, warning};
 
 /// This many records in a row that look like no key end a section. Of the small kinds, which other bytes
 /// resemble easily, one does.
 const GAP: usize = 3;
 /// What follows a section can pass for a few more of its records, so this many of its possible ends are tried.
 const ENDS: usize = 64;
-/// Six days. A larger frame is other bytes, read at the wrong offset.
-const LAST_FRAME: u32 = 1 << 24;
+/// After damage, this many keys in a row show where a section goes on.
+const RUN: usize = 3;
+/// Further gaps are only counted.
+const LISTED_GAPS: usize = 5;
 
 impl Motion {
     /// Reads what it can of a damaged file. A sound one reads as with [`Motion::parse`].
     ///
     /// A count that is too high or too low is replaced by the one with which the rest of the file fits. Of a file
-    /// that is cut short, the whole keys are kept. [`Motion::warnings`] tells what was done.
+    /// that is cut short or damaged inside, the whole keys are kept. [`Motion::warnings`] tells what was done.
     ///
     /// ```
     /// use dna_headers::{dna::VmdBoneFrame, vmd::Motion};
@@ -41,7 +40,9 @@ impl Motion {
     pub fn recover(bytes: &[u8]) -> Result<Self> {
         let header = Header::read(bytes)?;
         let version = match View::parse(bytes) {
-            Ok(view) if view.tail().is_empty() => return view.try_to_motion(),
+            Ok(view) if view.tail().is_empty() && !view.bones().iter().any(warning::is_blank) => {
+                return view.try_to_motion();
+            }
             Ok(view) => view.version(),
             Err(_) => header.version,
         };
@@ -49,13 +50,29 @@ impl Motion {
             let (signature, rest) = bytes.split_at(Version::SIGNATURE_TEXT_LEN);
             let message = format!("the signature lacked {UNPADDED_BY} bytes of padding, which are put back");
             ([signature, &[0; UNPADDED_BY], rest].concat(), vec![message])
+        } else if let Some(plain) = without_added_returns(bytes) {
+            (
+                plain,
+                vec!["its line ends had been converted, as Git does to text, and are put back".to_owned()],
+            )
         } else {
             let damaged = Damaged { bytes, version };
-            damaged.with_one_count_mended().unwrap_or_else(|| damaged.up_to_the_damage())
+            damaged.with_one_count_mended().unwrap_or_else(|| damaged.around_the_damage())
         };
         let notes = messages.into_iter().map(|message| Warning::new(WarningKind::Recovered, message));
         Ok(Self { notes: notes.collect(), ..Self::parse(&mended)? })
     }
+}
+
+/// The file without the CR before each LF, if every LF has one and it is whole then.
+fn without_added_returns(bytes: &[u8]) -> Option<Vec<u8>> {
+    let lines = bytes.split_inclusive(|&byte| byte == b'\n');
+    let lines = lines.map(|line| {
+        if line.ends_with(b"\n") { Some([line.strip_suffix(b"\r\n")?, b"\n"]) } else { Some([line, b""]) }
+    });
+    let plain = lines.collect::<Option<Vec<_>>>()?.as_flattened().concat();
+    (plain.len() < bytes.len() && View::parse(&plain).is_ok_and(|view| view.tail().is_empty()))
+        .then_some(plain)
 }
 
 #[derive(Clone, Copy)]
@@ -89,31 +106,27 @@ impl Damaged<'_> {
         std::iter::successors(first, move |last| start(last.section.next()?, last.end?))
     }
 
-    fn all_starts(self) -> impl Iterator<Item = Start> {
-        self.starts(Some(Section::Bone), self.version.header_len())
-    }
-
-    /// The end of each record that follows a count, whatever that says, and whether it looks like a key.
-    fn records(self, start: Start) -> impl Iterator<Item = (usize, bool)> {
-        let mut rest = &self.bytes[start.offset + size_of::<Count>()..];
+    /// The end of each record from `offset` on, and whether it looks like a key.
+    fn records(self, section: Section, offset: usize) -> impl Iterator<Item = (usize, bool)> {
+        let mut rest = self.bytes.get(offset..).unwrap_or_default();
         std::iter::from_fn(move || {
             let before = rest;
-            let first = rest.get(..record(start.section, self.version).1)?;
-            match start.section {
+            let first = rest.get(..record(section, self.version).1)?;
+            match section {
                 Section::Property => _ = take_property(&mut rest)?,
                 _ => rest = &before[first.len()..],
             }
-            Some((self.bytes.len() - rest.len(), looks_like_a_key(start.section, first)))
+            Some((self.bytes.len() - rest.len(), looks_like_a_key(section, first)))
         })
     }
 
     /// Where the section would end with no key, with one, and so on up to the last that looks like one.
-    fn ends(self, start: Start) -> Vec<usize> {
-        let (mut ends, mut kept) = (vec![start.offset + size_of::<Count>()], 1);
-        for (end, is_key) in self.records(start) {
+    fn ends(self, section: Section, offset: usize) -> Vec<usize> {
+        let (mut ends, mut kept) = (vec![offset], 1);
+        for (end, is_key) in self.records(section, offset) {
             ends.push(end);
             kept = if is_key { ends.len() } else { kept };
-            if ends.len() - kept == if start.section <= Section::Camera { GAP } else { 1 } {
+            if ends.len() - kept == if section <= Section::Camera { GAP } else { 1 } {
                 break;
             }
         }
@@ -124,96 +137,122 @@ impl Damaged<'_> {
     /// Whether whole sections run from here to the end of the file.
     fn fits(self, next: Option<Section>, offset: usize) -> bool {
         let reached = self.starts(next, offset).try_fold(offset, |_, start| {
-            start.end.filter(|_| start.stated == 0 || self.records(start).next().is_some_and(|first| first.1))
+            start.end.filter(|_| {
+                start.stated == 0 || self.has_keys(start.section, start.offset + size_of::<Count>(), 1)
+            })
         });
         reached == Some(self.bytes.len())
     }
 
     fn with_one_count_mended(self) -> Option<Mended> {
-        self.all_starts().find_map(|start| {
-            let mut ends = self.ends(start).into_iter().enumerate().rev().take(ENDS);
-            let (count, _) =
-                ends.find(|&(count, end)| count != start.stated && self.fits(start.section.next(), end))?;
-            Some(self.recounted(start, count, self.bytes.len()))
-        })
-    }
-
-    fn up_to_the_damage(self) -> Mended {
-        let mut end = self.version.header_len();
-        for start in self.all_starts() {
-            let ends = self.ends(start);
-            let count = ends.len() - 1;
-            // Only a bone key is too particular for other bytes to pass for one.
-            let is_too_low = start.section == Section::Bone && count > start.stated;
-            match start.end {
-                Some(stated_end) if !is_too_low => end = stated_end,
-                _ if count == 0 && start.section > Section::Morph => break,
-                _ => return self.recounted(start, count, ends[count]),
+        for Start { section, offset, stated, .. } in
+            self.starts(Some(Section::Bone), self.version.header_len())
+        {
+            let ends = self.ends(section, offset + size_of::<Count>());
+            let mut likely = ends.iter().enumerate().rev().take(ENDS);
+            if let Some((count, _)) =
+                likely.find(|&(count, &end)| count != stated && self.fits(section.next(), end))
+            {
+                let mut bytes = self.bytes.to_vec();
+                bytes[offset..][..size_of::<Count>()].copy_from_slice(&(count as Count).to_le_bytes());
+                return Some((
+                    bytes,
+                    vec![format!(
+                        "the {section} count at offset {offset} says {stated}, but {count} are there"
+                    )],
+                ));
+            } else if ends.len() <= stated {
+                break;
             }
         }
-        // What is left past the morph section is a tail, which is kept.
-        if View::parse(self.bytes).is_ok() {
-            return (self.bytes.to_vec(), vec!["nothing in the tail looks like a key".to_owned()]);
-        }
-        (self.bytes[..end].to_vec(), self.dropped(end).into_iter().collect())
+        None
     }
 
-    fn recounted(self, Start { section, offset, stated, .. }: Start, count: usize, end: usize) -> Mended {
-        let mut bytes = self.bytes[..end].to_vec();
-        bytes[offset..][..size_of::<Count>()].copy_from_slice(&(count as Count).to_le_bytes());
-        let message = format!("the {section} count at offset {offset} says {stated}, but {count} are there");
-        (bytes, [message].into_iter().chain(self.dropped(end)).collect())
+    fn has_keys(self, section: Section, offset: usize, count: usize) -> bool {
+        self.records(section, offset).take(count).take_while(|record| record.1).count() == count
     }
 
-    fn dropped(self, offset: usize) -> Option<String> {
-        let len = self.bytes.len() - offset;
-        (len > 0).then(|| {
-            format!("the last {len} bytes, from offset {offset}, are not read as keys and are dropped")
-        })
+    /// Where the keys go on after damage at `offset`, and whether that is still in this section.
+    fn resumption(self, section: Section, offset: usize) -> Option<(usize, bool)> {
+        let mut later = (offset + 1..self.bytes.len()).take_while(|_| section <= Section::Camera);
+        let same = later.clone().find(|&at| self.has_keys(section, at, RUN));
+        // The damage may have ended inside the first of them.
+        let same = same.map(|at| at + record(section, self.version).1);
+        same.map(|at| (at, true)).or_else(|| Some((later.find(|&at| self.starts_next(section, at))?, false)))
     }
-}
 
-/// Bytes that are read at the wrong offset give huge or tiny numbers, and control characters in names.
-fn looks_like_a_key(section: Section, record: &[u8]) -> bool {
-    let within = |most: f32, numbers: &[f32]| {
-        numbers.iter().all(|&number| number == 0.0 || (1e-30..=most).contains(&number.abs()))
-    };
-    let is_name = |name| {
-        Name::<{ super::name::NAME_LEN }>::of(name).bytes().split_first().is_some_and(|(&first, rest)| {
-            (first == 0 || first >= b' ') && rest.iter().all(|&byte| byte >= b' ')
-        })
-    };
-    let (frame, is_sound) = match section {
-        Section::Bone => {
-            let VmdBoneFrame { name, frame, translation, rotation, .. } = read(record);
-            let length: f32 = rotation.iter().map(|part| part * part).sum();
-            let turns = rotation == [0.0; 4] || (0.25..4.0).contains(&length);
-            (frame, is_name(name) && within(1e7, &translation) && turns)
+    /// Whether the section after this one starts at `offset`, with keys.
+    fn starts_next(self, section: Section, offset: usize) -> bool {
+        let (Some(next), Some(count)) = (section.next(), self.bytes[offset..].first_chunk()) else {
+            return false;
+        };
+        match Count::from_le_bytes(*count) as usize {
+            0 => false,
+            count if count < RUN || next > Section::Camera => self.fits(Some(next), offset),
+            count => count < self.bytes.len() && self.has_keys(next, offset + size_of::<Count>(), RUN),
         }
-        Section::Morph => {
-            let VmdMorphFrame { name, frame, weight } = read(record);
-            (frame, is_name(name) && within(1e3, &[weight]))
+    }
+
+    /// Takes each record that looks like a key, and passes over the stretches between them.
+    fn around_the_damage(self) -> Mended {
+        let (len, mut at) = (self.bytes.len(), self.version.header_len());
+        let (mut mended, mut messages, mut gaps) = (self.bytes[..at].to_vec(), Vec::new(), Vec::new());
+        for section in Section::ALL {
+            let Some(Start { stated, .. }) = self.starts(Some(section), at).next() else { break };
+            // Past the morphs, what holds no key is a tail, which is kept.
+            if section > Section::Morph && stated > 0 && !self.has_keys(section, at + size_of::<Count>(), 1) {
+                break;
+            }
+            at += size_of::<Count>();
+            let (mut keys, mut is_whole) = (Vec::<Range<usize>>::new(), true);
+            loop {
+                let key = self.records(section, at).next().filter(|record| record.1);
+                // Only a bone key is too particular for other bytes to pass for one.
+                let is_counted =
+                    is_whole && keys.len() >= stated && (key.is_none() || section != Section::Bone);
+                match key {
+                    _ if is_counted => break,
+                    Some((end, _)) => keys.push(std::mem::replace(&mut at, end)..end),
+                    None if self.records(section, at).next().is_none()
+                        || self.starts_next(section, at)
+                        || self.fits(section.next(), at) =>
+                    {
+                        break;
+                    }
+                    None => {
+                        let (resumed, is_same) = self.resumption(section, at).unwrap_or((len, false));
+                        // The damage may have begun inside the key before.
+                        gaps.push(keys.pop_if(|key| key.end == at).map_or(at, |key| key.start)..resumed);
+                        (at, is_whole) = (resumed, false);
+                        if !is_same {
+                            break;
+                        }
+                    }
+                }
+            }
+            if keys.len() != stated {
+                messages.push(format!("the {section} count says {stated}, but {} are there", keys.len()));
+            }
+            mended.extend((keys.len() as Count).to_le_bytes());
+            keys.iter().for_each(|key| mended.extend(&self.bytes[key.clone()]));
+            if keys.len() < stated && !self.starts_next(section, at) && !self.fits(section.next(), at) {
+                break;
+            }
         }
-        Section::Camera => {
-            let short: VmdCameraFrameV1 = read(&record[..size_of::<VmdCameraFrameV1>()]);
-            let full = bytemuck::try_pod_read_unaligned(record).unwrap_or(VmdCameraFrame::from_short(&short));
-            let VmdCameraFrame { frame, distance, target, rotation, curves, fov, orthographic } = full;
-            let has_lens = (1..=180).contains(&fov) && orthographic <= 1;
-            let numbers = [&[distance][..], &target, &rotation].concat();
-            (frame, has_lens && within(1e7, &numbers) && curves.iter().all(|&at| at <= Curve::END))
+        if messages.is_empty() && gaps.is_empty() && View::parse(self.bytes).is_ok() {
+            return (self.bytes.to_vec(), vec!["nothing in the tail is recovered".to_owned()]);
         }
-        Section::Light => {
-            let VmdLightFrame { frame, color, direction } = read(record);
-            (frame, within(1e2, &color) && within(1e2, &direction) && direction != [0.0; 3])
-        }
-        Section::Shadow => {
-            let VmdShadowFrame { frame, mode, distance } = read(record);
-            (frame, mode <= 2 && within(1.0, &[distance]))
-        }
-        Section::Property => {
-            let VmdPropertyFrame { frame, visible, .. } = read(record);
-            (frame, visible.0 <= 1)
-        }
-    };
-    is_sound && frame <= LAST_FRAME && record.iter().any(|&byte| byte != 0)
+        gaps.extend((at < len).then_some(at..len));
+        let listed = gaps.iter().take(LISTED_GAPS).map(|gap| {
+            format!("{} bytes from offset {} are not read as keys, and are dropped", gap.len(), gap.start)
+        });
+        messages.extend(
+            listed.chain(
+                gaps.get(LISTED_GAPS..)
+                    .filter(|more| !more.is_empty())
+                    .map(|more| format!("so are {} more stretches", more.len())),
+            ),
+        );
+        (mended, messages)
+    }
 }

@@ -52,12 +52,49 @@ impl Motion {
         }
         warnings.extend(bones.joins().chain(morphs.joins()).chain(switches.joins()));
 
+        self.apply(&bones, &morphs, &switches);
+        Ok(warnings)
+    }
+
+    /// Stores every name in another encoding. If one is not text, or does not fit, it fails and changes nothing.
+    ///
+    /// The model's name and a name that is cut inside a character keep what they can, with a warning.
+    pub fn reencode(&mut self, encoding: Encoding) -> Result<Vec<Warning>> {
+        let (from, mut warnings) = (self.encoding, Vec::new());
+        let bones = Changes::reencoded(
+            "bone",
+            [from, encoding],
+            self.bones.iter().map(|key| key.name),
+            &mut warnings,
+        )?;
+        let morphs = Changes::reencoded(
+            "morph",
+            [from, encoding],
+            self.morphs.iter().map(|key| key.name),
+            &mut warnings,
+        )?;
+        let states = self.properties.iter().flat_map(|key| &key.ik).map(|state| state.name);
+        let switches = Changes::reencoded("IK switch", [from, encoding], states, &mut warnings)?;
+        self.apply(&bones, &morphs, &switches);
+        self.model = encoding.encode(&from.decode(&self.model)).unwrap_or_else(|cause| {
+            warnings.push(Warning::new(WarningKind::Lost, format!("the model's name is left out: {cause}")));
+            Text::EMPTY
+        });
+        self.encoding = encoding;
+        Ok(warnings)
+    }
+
+    fn apply(
+        &mut self,
+        bones: &Changes<NAME_LEN>,
+        morphs: &Changes<NAME_LEN>,
+        switches: &Changes<IK_NAME_LEN>,
+    ) {
         self.bones.iter_mut().for_each(|key| key.name = bones.apply(key.name));
         self.morphs.iter_mut().for_each(|key| key.name = morphs.apply(key.name));
         for state in self.properties.iter_mut().flat_map(|key| &mut key.ik) {
             state.name = switches.apply(state.name);
         }
-        Ok(warnings)
     }
 }
 
@@ -83,6 +120,36 @@ struct Changes<const N: usize> {
 impl<const N: usize> Changes<N> {
     fn new(owner: &'static str, encoding: Encoding, names: impl Iterator<Item = Text<N>>) -> Self {
         Self { owner, encoding, names: Names::new(names.map(Name::of), encoding), new_names: HashMap::new() }
+    }
+
+    fn reencoded(
+        owner: &'static str,
+        [from, to]: [Encoding; 2],
+        names: impl Iterator<Item = Text<N>>,
+        warnings: &mut Vec<Warning>,
+    ) -> Result<Self> {
+        let mut changes = Self::new(owner, from, names);
+        for (name, text) in changes.names.list.iter().filter(|(name, _)| from != to && !name.lost_its_start())
+        {
+            let whole = text.strip_suffix(char::REPLACEMENT_CHARACTER).filter(|_| name.bytes().len() == N);
+            warnings.extend(whole.map(|whole| {
+                Warning::new(
+                    WarningKind::Lost,
+                    format!("the {owner} name `{whole}` loses half a character at its end"),
+                )
+            }));
+            if whole.unwrap_or(text).contains(char::REPLACEMENT_CHARACTER) {
+                return Err(error!(
+                    Value,
+                    "the {owner} name `{text}` is not {from} text; name the encoding that it has"
+                ));
+            }
+            let stored = to
+                .encode(whole.unwrap_or(text))
+                .map_err(|cause| within(format_args!("rename the {owner} first"), cause))?;
+            changes.new_names.insert(*name, stored);
+        }
+        Ok(changes)
     }
 
     /// Returns how many names `old` matches.

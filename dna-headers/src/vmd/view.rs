@@ -42,7 +42,7 @@ pub struct View<'a> {
     tail_start: usize,
 }
 
-const RECOVER: &str = "; `makesdna vmd --recover` looks for the keys that are there";
+const RECOVER: &str = "; with `--recover`, a `vmd` command looks for the keys that are there";
 
 /// The tables of the VMD structs alone.
 #[allow(dead_code, unreachable_pub)]

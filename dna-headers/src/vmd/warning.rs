@@ -91,6 +91,16 @@ pub(super) fn find(bones: &[VmdBoneFrame], rest: &Motion) -> Vec<Warning> {
     let not_finite = |lists: &[&[f32]]| lists.iter().copied().flatten().any(|value| !value.is_finite());
     let too_high =
         |curves: &[Curve]| curves.iter().flat_map(|curve| curve.coordinates()).any(|at| at > Curve::END);
+    found.values(bones, "only zeros, as a hole in a damaged file has; `--recover` drops such keys", is_blank);
+    let is_no_turn = |key: &VmdBoneFrame| {
+        let length: f32 = key.rotation().iter().map(|part| part * part).sum();
+        length.is_finite() && length != 0.0 && !(0.25..4.0).contains(&length)
+    };
+    found.values(
+        bones,
+        "a rotation that is far from a unit quaternion; it is x, y, z, w, not angles",
+        is_no_turn,
+    );
     found.values(bones, NOT_FINITE, |key| not_finite(&[&key.translation(), &key.rotation()]));
     found.values(&rest.morphs, NOT_FINITE, |key| not_finite(&[&[key.weight]]));
     found.values(&rest.cameras, NOT_FINITE, |key| {
@@ -104,6 +114,10 @@ pub(super) fn find(bones: &[VmdBoneFrame], rest: &Motion) -> Vec<Warning> {
     found.values(bones, unread, VmdBoneFrame::has_unread_curves);
     found.tail(bones.len(), rest);
     found.warnings
+}
+
+pub(super) fn is_blank(key: &VmdBoneFrame) -> bool {
+    bytemuck::bytes_of(key) == [0; size_of::<VmdBoneFrame>()]
 }
 
 struct Findings {
@@ -188,7 +202,9 @@ impl Findings {
         let mut message =
             format!("a tail of {} bytes at offset {offset} is not read as keys", rest.tail.len());
         let next = rest.written_last().and_then(Section::next);
-        if let Some(Err(fault)) = next.map(|next| measure(next, rest.version, &rest.tail, offset)) {
+        if super::is_vmd(&rest.tail) {
+            message += " (it is another motion: cut the file there, and merge the two)";
+        } else if let Some(Err(fault)) = next.map(|next| measure(next, rest.version, &rest.tail, offset)) {
             message += &format!(" ({})", Error::from(fault));
         }
         self.warnings.push(Warning::new(WarningKind::Tail, message));

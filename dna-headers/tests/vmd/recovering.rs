@@ -61,3 +61,37 @@ fn bytes_that_are_no_keys_stay_a_tail() {
         }
     }
 }
+
+#[test]
+fn damage_inside_costs_the_keys_that_it_touches_and_invents_none() {
+    let mut parts = parts();
+    let pose = |frame: u32| [frame as f32, 2.0, 3.0, 0.0, 0.6, 0.0, 0.8];
+    parts[1] = section(&Vec::from_iter((0..200).map(|frame| bone(CENTER, frame, pose(frame), &[20; 64]))));
+    parts[2] = section(&Vec::from_iter((0..50).map(|frame| morph(b"smile", frame, 0.25))));
+    let (whole, sound) = (parts.concat(), Motion::parse(&parts.concat()).unwrap());
+    for at in (3000..3222).step_by(7) {
+        let (before, after) = whole.split_at(at);
+        let with_returns =
+            whole.iter().flat_map(|&byte| if byte == b'\n' { vec![b'\r', byte] } else { vec![byte] });
+        for (damaged, least_bones, least_morphs) in [
+            ([before, &after[1..]].concat(), 197, 50),
+            ([before, b"x", after].concat(), 197, 50),
+            ([before, &[0; 1000], &after[1000..]].concat(), 187, 50),
+            ([before, &vec![0; after.len()]].concat(), 25, 0),
+            (with_returns.collect(), 200, 50),
+        ] {
+            let motion = Motion::recover(&damaged).unwrap();
+            assert!(
+                motion.bones.iter().all(|key| sound.bones.contains(key)),
+                "at {at}: {:?}",
+                motion.warnings()
+            );
+            assert!(motion.morphs.iter().all(|key| sound.morphs.contains(key)), "at {at}");
+            assert!(
+                motion.bones.len() >= least_bones && motion.morphs.len() >= least_morphs,
+                "at {at}: {:?}",
+                motion.warnings()
+            );
+        }
+    }
+}

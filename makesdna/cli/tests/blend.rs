@@ -78,7 +78,10 @@ fn an_edit_goes_only_where_it_is_told() {
         folder.path(),
         &["blend", "append", "shot.blend", "shot.blend1", "Mesh/Rock", "-o", "./shot.blend1"],
     );
-    assert!(status == 2 && errors.contains("is an input") && read("shot.blend1") == original, "{errors}");
+    assert!(
+        status == 2 && errors.contains("would replace the input") && read("shot.blend1") == original,
+        "{errors}"
+    );
 }
 
 #[test]

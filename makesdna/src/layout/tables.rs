@@ -101,7 +101,7 @@ fn check_name(stored: &str, span: crate::source::Span) -> Result<(), Fault> {
         return Ok(());
     }
     let message =
-        format!("a name here is stored in {} bytes, and the limit is {MAX_NAME_BYTES}", stored.len());
+        format!("a name here is stored in {} bytes, and the limit is {MAX_NAME_BYTES} bytes", stored.len());
     Err(Fault::new(span, message).help("shorten it, or give it a shorter `stored_as`"))
 }
 

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 /// A module may use only those before it.
-const ORDER: &str = "hash threads source diagnostic target rules expr schema lexer input scan layout dna emit catalog diff rna builder";
+const ORDER: &str = "hash source diagnostic threads target rules expr schema lexer input scan layout dna emit catalog diff rna builder";
 
 fn code_of(path: &Path) -> String {
     match fs::read_dir(path) {

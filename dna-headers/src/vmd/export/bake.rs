@@ -5,7 +5,7 @@ use dna_runtime::internal::with_capacity;
 use glam::{DQuat, DVec3, EulerRot, Quat, Vec3};
 
 use crate::vmd::error::error;
-use crate::vmd::{CameraPose, FRAMES_PER_SECOND, Model, Motion, Placement, Player};
+use crate::vmd::{CameraPose, FRAMES_PER_SECOND, Model, Motion, Placement, Player, Warning};
 
 /// Nine hours at 30 a second.
 const MOST_POSES: f64 = 1e6;
@@ -95,6 +95,7 @@ impl Node {
 pub(super) struct Baked {
     pub options: ExportOptions,
     pub poses: usize,
+    pub warnings: Vec<Warning>,
     pub bones: Vec<Node>,
     /// With its field of view from bottom to top, in radians.
     pub camera: Option<(Node, Channel<1>)>,
@@ -143,7 +144,8 @@ pub(super) fn bake(
             "the last key is at frame {last}, which makes {poses} poses of {bones} bones; the limits are {MOST_POSES} poses and {MOST_SAMPLES} bones in all, so trim the motion"
         ));
     }
-    let mut baked = Baked { options, poses: poses as usize, bones: Vec::new(), camera: None };
+    let mut baked =
+        Baked { options, poses: poses as usize, warnings: Vec::new(), bones: Vec::new(), camera: None };
     if let Some(model) = model {
         baked.add_bones(motion, model)?;
     }
@@ -160,12 +162,7 @@ impl Baked {
 
     fn add_bones(&mut self, motion: &Motion, model: &Model) -> Result<()> {
         let (mut player, scale) = (Player::new(motion, model)?, self.options.scale);
-        if !motion.bones.is_empty() && !player.moves_bones() {
-            return Err(error!(
-                Value,
-                "none of the motion's bones is in the model; `makesdna vmd check` shows the nearest names"
-            ));
-        }
+        self.warnings = player.warnings();
         for (bone, name) in model.bones().enumerate() {
             self.bones.push(Node::new(
                 name,

@@ -14,9 +14,6 @@ pub use bake::ExportOptions;
 use super::error::error;
 use super::{Model, Motion, Warning, WarningKind};
 
-/// How many names a warning lists.
-const LISTED: usize = 5;
-
 impl Motion {
     /// Writes a `.glb` with the skeleton, its animation and the camera, or a `.bvh` with the first two, atomically.
     ///
@@ -59,31 +56,14 @@ impl Motion {
             |out| if is_bvh { bvh::write(&baked, out) } else { glb::write(&baked, out) },
         )?;
 
-        let missing = model.map(|model| self.missing_in(model)).unwrap_or_default();
-        let missing: Vec<_> = missing
-            .iter()
-            .filter(|track| track.moves && track.section == super::Section::Bone)
-            .map(|track| format!("{:?}", track.name))
-            .collect();
-        let (count, names) = (missing.len(), missing[..missing.len().min(LISTED)].join(", "));
         let lost = [
-            (
-                count > 0,
-                format!(
-                    "bones that move but are not in the model: {count} ({names}{}); `makesdna vmd check` lists them",
-                    if count > LISTED { ", ..." } else { "" }
-                ),
-            ),
             (is_bvh && !self.cameras.is_empty(), "BVH cannot hold the camera; a .glb can".to_owned()),
             (
                 !is_bvh && self.cameras.iter().any(|key| key.orthographic != 0),
                 "the camera has perspective throughout, since glTF cannot switch that off".to_owned(),
             ),
         ];
-        Ok(lost
-            .into_iter()
-            .filter(|lost| lost.0)
-            .map(|lost| Warning::new(WarningKind::Lost, lost.1))
-            .collect())
+        let lost = lost.into_iter().filter(|lost| lost.0).map(|lost| Warning::new(WarningKind::Lost, lost.1));
+        Ok(baked.warnings.into_iter().chain(lost).collect())
     }
 }

@@ -2,6 +2,7 @@
 
 mod check;
 mod cursor;
+mod leg;
 mod play;
 mod pmd;
 mod pmx;

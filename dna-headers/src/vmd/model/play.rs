@@ -4,19 +4,22 @@ use std::collections::HashMap;
 use std::fmt;
 
 use dna_runtime::Result;
-use glam::{Mat3, Quat, Vec3};
+use glam::{Quat, Vec3};
 use mmd_anim_runtime::{BoneIndex, IkSolveOptions, MorphIndex, RuntimeInstance};
 
+use super::leg::{self, rotation_of};
 use super::rig::{FARTHEST, Label, Model, positions};
 use crate::dna::{VmdBoneFrame, VmdMorphFrame};
 use crate::vmd::error::error;
 use crate::vmd::name::{IK_NAME_LEN, Name};
-use crate::vmd::{Encoding, Motion, Track};
+use crate::vmd::{Encoding, Motion, Section, Track, Warning, WarningKind};
 
 /// Models ask for about 40. This keeps one that asks for billions from taking that long.
 const MOST_IK_STEPS: u32 = 1024;
 /// MMD starts some chains from where the frame before left them. A second pass gives that for a pose that stands still.
 const PASSES: usize = 2;
+/// How many names a warning lists.
+const LISTED: usize = 5;
 
 /// Where a bone is in the model's space, with MMD's axes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,6 +33,7 @@ pub struct Placement {
 
 /// Plays a motion on a [`Model`], with its IK, inherited moves and bone morphs, but without physics.
 pub struct Player<'a> {
+    motion: &'a Motion,
     model: &'a Model,
     solver: RuntimeInstance,
     bones: Vec<(usize, Track<'a, VmdBoneFrame>)>,
@@ -54,12 +58,13 @@ fn bound<'a, K>(
 }
 
 impl<'a> Player<'a> {
-    /// Tracks that the model [lacks](Motion::missing_in) are passed over. It fails if a key's number is not finite.
+    /// Tracks that the model [lacks](Motion::missing_in) are passed over.
+    ///
+    /// It fails if that leaves no bone, or if a key's number is not finite.
     pub fn new(motion: &'a Motion, model: &'a Model) -> Result<Self> {
         let (tracks, encoding) = (motion.tracks(), motion.encoding);
-        let chains = model.arena.ik_solvers();
-        let goals = chains.iter().map(|chain| &model.bones[chain.ik_bone.as_usize()]);
-        let goals: HashMap<Name<IK_NAME_LEN>, _> = positions(goals, encoding);
+        let chains = model.chains();
+        let goals: HashMap<Name<IK_NAME_LEN>, _> = positions(chains.iter(), encoding);
         let mut switches = vec![Vec::new(); chains.len()];
         for key in tracks.property.iter().flat_map(Track::keys) {
             for state in &key.ik {
@@ -78,6 +83,12 @@ impl<'a> Player<'a> {
 
         let (bones, morphs) =
             (bound(tracks.bones, &model.bones, encoding), bound(tracks.morphs, &model.morphs, encoding));
+        if bones.is_empty() && !motion.bones.is_empty() {
+            return Err(error!(
+                Value,
+                "none of the motion's bones is in the model; `makesdna vmd check` shows the nearest names"
+            ));
+        }
         let is_wild = |numbers: &[f32]| !numbers.iter().all(|number| number.abs() <= FARTHEST);
         let wild_bones = bones.iter().filter_map(|(_, track)| {
             let key =
@@ -93,11 +104,26 @@ impl<'a> Player<'a> {
                 "the key of {name:?} at frame {frame} has a number that is not finite, or is above {FARTHEST}"
             ));
         }
-        Ok(Self { model, solver: RuntimeInstance::new(model.arena.clone()), bones, morphs, switches })
+        Ok(Self { motion, model, solver: RuntimeInstance::new(model.arena.clone()), bones, morphs, switches })
     }
 
-    pub(in crate::vmd) fn moves_bones(&self) -> bool {
-        !self.bones.is_empty()
+    /// Names the bones that move, and the IK chains that are switched off, but are not in the model.
+    pub fn warnings(&self) -> Vec<Warning> {
+        let missing = self.motion.missing_in(self.model);
+        let kinds =
+            [(Section::Bone, "bones that move"), (Section::Property, "IK chains that are switched off")];
+        let warnings = kinds.into_iter().filter_map(|(section, what)| {
+            let lost = missing.iter().filter(|track| track.moves && track.section == section);
+            let (count, names) =
+                (lost.clone().count(), lost.take(LISTED).map(|track| format!("\"{}\"", track.name)));
+            let (names, more) =
+                (names.collect::<Vec<_>>().join(", "), if count > LISTED { ", ..." } else { "" });
+            let message = format!(
+                "{what} but are not in the model: {count} ({names}{more}); `makesdna vmd check` lists them"
+            );
+            (count > 0).then(|| Warning::new(WarningKind::Lost, message))
+        });
+        warnings.collect()
     }
 
     /// Each of [`Model::bones`] at any frame. The result does not depend on earlier calls.
@@ -106,24 +132,36 @@ impl<'a> Player<'a> {
         for _ in 0..PASSES {
             self.set_keys(frame);
             self.solver.expand_morphs();
-            let options =
-                IkSolveOptions { max_iterations_cap: Some(MOST_IK_STEPS), ..IkSolveOptions::default() };
-            self.solver.evaluate_current_pose_with_ik_options(options);
+            self.solve();
         }
+        self.finish_legs();
         let placements =
             self.solver.pose().world_matrices().iter().zip(self.model.bones()).map(|(matrix, name)| {
-                let axes =
-                    [matrix.x_axis, matrix.y_axis, matrix.z_axis].map(|axis| axis.truncate().try_normalize());
-                let ([Some(x), Some(y), Some(z)], true) = (axes, matrix.is_finite()) else {
-                    return Err(error!(
-                        Value,
-                        "the model gives the bone {name:?} no finite place at frame {frame}"
-                    ));
-                };
-                let rotation = Quat::from_mat3(&Mat3::from_cols(x, y, z)).normalize();
+                let rotation = rotation_of(matrix).ok_or_else(|| {
+                    error!(Value, "the model gives the bone {name:?} no finite place at frame {frame}")
+                })?;
                 Ok(Placement { position: matrix.w_axis.truncate().into(), rotation: rotation.into() })
             });
         placements.collect()
+    }
+
+    fn solve(&mut self) {
+        let options = IkSolveOptions { max_iterations_cap: Some(MOST_IK_STEPS), ..IkSolveOptions::default() };
+        self.solver.evaluate_current_pose_with_ik_options(options);
+    }
+
+    fn finish_legs(&mut self) {
+        let (arena, world) = (&self.model.arena, self.solver.pose().world_matrices());
+        let chains =
+            arena.ik_solvers().iter().zip(self.solver.ik_enabled()).filter(|(_, is_on)| **is_on != 0);
+        let turns: Vec<_> =
+            chains.filter_map(|(chain, _)| leg::finish(chain, arena, world)).flatten().collect();
+        if !turns.is_empty() {
+            turns
+                .into_iter()
+                .for_each(|(bone, rotation)| self.solver.pose_mut().set_local_rotation(bone, rotation));
+            self.solve();
+        }
     }
 
     fn set_keys(&mut self, frame: f64) {

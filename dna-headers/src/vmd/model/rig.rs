@@ -43,7 +43,7 @@ impl fmt::Debug for Model {
 #[derive(Clone)]
 pub(super) struct Label {
     pub text: String,
-    /// A PMD stores names as a motion does.
+    /// A PMD stores names as a motion does, so the same bytes match in any encoding.
     pub bytes: Option<Vec<u8>>,
 }
 
@@ -52,7 +52,7 @@ impl Label {
     fn in_motion<const N: usize>(&self, encoding: Encoding) -> Name<N> {
         let letter =
             |letter: char| encoding.bytes(letter.encode_utf8(&mut [0; 4])).unwrap_or_else(|_| b"?".into());
-        Name::cut(&self.bytes.clone().unwrap_or_else(|| self.text.chars().take(N).flat_map(letter).collect()))
+        Name::cut(&self.text.chars().take(N).flat_map(letter).collect::<Vec<_>>())
     }
 }
 
@@ -63,7 +63,9 @@ pub(super) fn positions<'a, const N: usize>(
 ) -> HashMap<Name<N>, usize> {
     let mut found = HashMap::new();
     for (position, label) in labels.enumerate() {
-        found.entry(label.in_motion(encoding)).or_insert(position);
+        for name in label.bytes.as_deref().map(Name::cut).into_iter().chain([label.in_motion(encoding)]) {
+            found.entry(name).or_insert(position);
+        }
     }
     found
 }
@@ -95,6 +97,11 @@ impl Model {
         let found = self.bones().position(|bone| bone == name);
         found
             .ok_or_else(|| error!(Path, "the model has no bone `{name}`{}", did_you_mean(name, self.bones())))
+    }
+
+    /// The name of each IK chain, which is that of its goal.
+    pub(super) fn chains(&self) -> Vec<Label> {
+        self.arena.ik_solvers().iter().map(|chain| self.bones[chain.ik_bone.as_usize()].clone()).collect()
     }
 
     pub(in crate::vmd) fn parent(&self, bone: usize) -> Option<usize> {

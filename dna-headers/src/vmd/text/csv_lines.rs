@@ -84,6 +84,24 @@ pub(super) struct Lines<'a> {
     text: &'a str,
 }
 
+/// The reader sets memory aside for each cell before a line can be refused, so the plain case is refused first.
+pub(super) fn check_width(text: &str, delimiters: &[u8]) -> Result<()> {
+    let mut start = 0;
+    for end in memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]) {
+        let line = &text.as_bytes()[std::mem::replace(&mut start, end)..end];
+        let is_wide =
+            |line: &[u8]| line.iter().filter(|byte| delimiters.contains(byte)).count() > MOST_COLUMNS;
+        if line.len() > MOST_COLUMNS && line.split(|&byte| byte == b'\r').any(is_wide) {
+            return Err(too_wide(line_at(text, end)));
+        }
+    }
+    Ok(())
+}
+
+fn too_wide(line: usize) -> dna_runtime::Error {
+    error!(Limit, "line {line}: there are more than {MOST_COLUMNS} columns")
+}
+
 pub(super) fn lines(text: &str, delimiter: u8) -> Lines<'_> {
     let reader = ReaderBuilder::new()
         .has_headers(false)
@@ -102,11 +120,7 @@ impl<'a> Lines<'a> {
     fn read_into(&mut self, line: &mut Line<'a>) -> Result<bool> {
         while self.reader.read_byte_record(&mut line.record).map_err(|cause| error!(Damaged, "{cause}"))? {
             if line.record.len() > MOST_COLUMNS {
-                return Err(error!(
-                    Limit,
-                    "line {}: there are more than {MOST_COLUMNS} columns",
-                    line.number()
-                ));
+                return Err(too_wide(line.number()));
             }
             if self.reader.position().byte() == line.text.len() as u64 && line.has_open_quote() {
                 return Err(error!(Damaged, "line {}: a quotation mark is never closed", line.number()));

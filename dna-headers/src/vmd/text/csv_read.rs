@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use dna_runtime::Result;
 use dna_runtime::internal::did_you_mean;
 
-use super::csv_lines::{Cells, Line, lines, trim};
+use super::csv_lines::{Cells, Line, check_width, lines, trim};
 use super::csv_row::{Column, Layout, Values};
 use super::csv_write::{HEADER_ONLY, LAST_SECTION, MOTION, TYPE};
 use super::decode::decode;
@@ -18,7 +18,7 @@ use super::value;
 use crate::dna::VmdIkState;
 use crate::vmd::error::{error, within};
 use crate::vmd::key::{Key, each_section};
-use crate::vmd::{Encoding, Motion, Property, Section};
+use crate::vmd::{Encoding, Motion, Property, Section, Warning, WarningKind};
 
 /// How many rows of titles and notes may come before the column names.
 const MOST_TITLE_ROWS: usize = 50;
@@ -39,6 +39,7 @@ impl Motion {
     /// ```
     pub fn from_csv(bytes: &[u8], encoding: Encoding) -> Result<Self> {
         let text = decode(bytes, encoding)?;
+        check_width(&text, &DELIMITERS)?;
         let table = Table::find(&text)?;
         // The header says how names are stored, and sorting may have moved its row anywhere.
         let mut motion = Self { encoding, ..Self::default() };
@@ -85,6 +86,16 @@ impl Motion {
             motion.properties[*index].ik.push(state);
         }
         table.layout.marks.borrow().check(table.delimiter)?;
+        let names = motion.bones.iter().map(|key| key.name).chain(motion.morphs.iter().map(|key| key.name));
+        if let Some(lost) = memchr::memmem::find(text.as_bytes(), b"??")
+            .and_then(|_| names.into_iter().find(|name| name.as_bytes().windows(2).any(|pair| pair == b"??")))
+        {
+            let name = motion.encoding.decode(&lost);
+            let message = format!(
+                "names such as `{name}` seem to have lost letters, which can join tracks; save the sheet as CSV UTF-8"
+            );
+            motion.notes.push(Warning::new(WarningKind::Lost, message));
+        }
         Ok(motion)
     }
 }

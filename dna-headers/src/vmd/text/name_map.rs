@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use dna_runtime::Result;
 
-use super::csv_lines::{Line, lines, trim};
+use super::csv_lines::{Line, check_width, lines, trim};
 use super::decode::decode;
 use super::json_row::{given_twice, scalar};
 use super::json_walk::Walk;
@@ -71,6 +71,7 @@ fn titled_columns(line: &Line<'_>) -> Option<[usize; 2]> {
 }
 
 fn from_lines(text: &str) -> Result<Vec<(String, String)>> {
+    check_width(text, &DELIMITERS)?;
     // A name may hold any of the delimiters. One that gives column names is taken, or else the one that splits
     // most lines in two.
     let fit = |&delimiter: &u8| {

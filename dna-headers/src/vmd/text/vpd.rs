@@ -24,6 +24,8 @@ fn before<'a>(line: &'a [u8], mark: &[u8]) -> &'a [u8] {
 
 /// The lines that hold more than a comment, each with its number.
 fn lines(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
+    // DOS editors end a file with Ctrl-Z, and some programs with a NUL.
+    let text = &text[..text.iter().rposition(|byte| !b"\0\x1a".contains(byte)).map_or(0, |last| last + 1)];
     let end = if text.contains(&b'\n') { b'\n' } else { b'\r' };
     (1..)
         .zip(text.split(move |&byte| byte == end).map(|line| before(line, b"//")))
@@ -140,8 +142,14 @@ impl Reader {
         let ((model_line, model), (count_line, count)) =
             (statement("the model's name")?, statement("the number of bones")?);
         let at = |line: usize| move |cause| within(format_args!("line {line}"), cause);
-        let model = self.name("model", model.strip_suffix(MODEL_END).unwrap_or(model));
-        self.motion.model = model.map_err(at(model_line))?.stored();
+        // Nothing depends on the model's name, so a pose is not refused for it.
+        match self.name("model", model.strip_suffix(MODEL_END).unwrap_or(model)) {
+            Ok(name) => self.motion.model = name.stored(),
+            Err(cause) => self
+                .motion
+                .notes
+                .push(Warning::new(WarningKind::Lost, format!("line {model_line} is left out: {cause}"))),
+        }
         let count = value::whole(&String::from_utf8_lossy(count), u32::MAX).map_err(at(count_line))? as usize;
 
         while let Some((number, line)) = lines.next() {

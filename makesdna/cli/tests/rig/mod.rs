@@ -17,8 +17,6 @@ pub const BONES: [(&str, i16, [f32; 3]); 12] = [
     ("左手首 a{b}", 9, [6.0, 14.0, 0.0]),
     ("左親指の先の先の先", 10, [6.0, 14.0, -1.0]),
 ];
-/// MMD's solver stops after the model's number of steps, or when one would be tiny. The leg is 9 long.
-pub const REACHED: f64 = 0.01;
 const GOAL: usize = 4;
 const TWIST: usize = 9;
 /// A bone, and the one whose rotation it takes.

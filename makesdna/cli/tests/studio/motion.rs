@@ -9,15 +9,10 @@ use crate::rig;
 
 #[track_caller]
 fn assert_near(what: &str, one: &Value, other: &Value) {
-    assert_within(1e-3, what, one, other);
-}
-
-#[track_caller]
-fn assert_within(most: f64, what: &str, one: &Value, other: &Value) {
     let [one, other]: [[f64; 3]; 2] =
         [one, other].map(|value| serde_json::from_value(value.clone()).expect(what));
     let distance = one.iter().zip(other).map(|(one, other)| (one - other).powi(2)).sum::<f64>().sqrt();
-    assert!(distance < most, "{what}: {one:?} is not {other:?}");
+    assert!(distance < 1e-3, "{what}: {one:?} is not {other:?}");
 }
 
 #[test]
@@ -63,7 +58,7 @@ fn blender_has_the_bones_and_the_camera_where_we_do() {
                         assert_eq!(theirs.as_object().unwrap().len(), 3);
                         continue;
                     }
-                    assert_within(rig::REACHED, "the leg's target", &theirs["左足首"], &theirs["左足ＩＫ"]);
+                    assert_near("the leg's target", &theirs["左足首"], &theirs["左足ＩＫ"]);
                     if output == "a.glb" {
                         assert_near("the eye", &theirs["eye"], &theirs["expected eye"]);
                         assert_near("the camera's target", &theirs["ahead"], &json!([1, 10, 2]));

@@ -30,7 +30,7 @@ fn a_leg_reaches_its_target_with_the_knee_in_front_and_its_copy_follows() {
             let [hip, knee, ankle, goal, copy] =
                 ["左足", "左ひざ", "左足首", "左足ＩＫ", "左足首D"].map(|name| position(pose, name));
             assert!(
-                distance(ankle, goal) < rig::REACHED && distance(ankle, copy) < 1e-4,
+                distance(ankle, goal) < 1e-3 && distance(ankle, copy) < 1e-4,
                 "{model}: {ankle:?} {goal:?} {copy:?}"
             );
             assert!(knee[2] < hip[2].midpoint(ankle[2]) - 1.0 && (distance(hip, knee) - 4.51).abs() < 1e-3);
@@ -58,7 +58,7 @@ fn switches_and_bone_morphs_count_and_a_cut_name_matches() {
     folder.run("check step.json --model rig.pmd", 0);
     for (frame, height) in [(0, 1.0), (8, 1.0), (10, 3.0)] {
         let pose = folder.json(&format!("sample step.json --model rig.pmx --frame {frame}"));
-        assert!(distance(position(&pose, "左足首"), [1.0, height, 0.0]) < rig::REACHED);
+        assert!(distance(position(&pose, "左足首"), [1.0, height, 0.0]) < 1e-3);
         assert_eq!([position(&pose, "左腕")[1], position(&pose, "左親指の先の先の先")[1]], [15.0, 18.0]);
     }
 }
@@ -113,4 +113,23 @@ fn a_model_that_is_cut_anywhere_is_refused_with_the_place() {
             assert!(message.contains(" at offset "), "{message}");
         }
     }
+}
+
+#[test]
+fn a_switch_or_a_motion_that_matches_nothing_is_told() {
+    let folder = folder();
+    folder.write("off.json", r#"{"property": [{"frame": 0, "ik": [{"name": "左足IK", "enabled": false}]}]}"#);
+    assert!(
+        folder.run("check off.json --model rig.pmx", 1)[0]
+            .starts_with("ik    \"左足IK\" (1 key); nearest: 左足ＩＫ")
+    );
+    assert!(
+        folder.run("sample dance.json --model model.pmx --frame 0", 0)[1].contains("not in the model: 2")
+    );
+    folder.run("convert dance.json chinese.vmd --to-encoding gbk", 0);
+    assert!(
+        folder.run("sample chinese.vmd --model rig.pmd --frame 0", 2)[1]
+            .contains("none of the motion's bones")
+    );
+    folder.run("check chinese.vmd --model rig.pmd --encoding gbk", 0);
 }

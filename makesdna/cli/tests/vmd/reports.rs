@@ -234,3 +234,25 @@ fn text_of_format_version_1_gives_its_motion_back() {
         assert_eq!(folder.read("out.vmd"), folder.read("format1.vmd"));
     }
 }
+
+#[test]
+fn names_go_into_another_encoding_and_lost_letters_are_noticed() {
+    let folder = Folder::with_reports();
+    folder.run("convert small.vmd chinese.vmd --to-encoding gbk", 0);
+    assert_eq!(folder.motion("chinese.vmd").bones[0].name.as_bytes(), b"\xa5\xbb\xa5\xf3\xa5\xbf\xa9\x60");
+    folder.run("convert chinese.vmd again.vmd --encoding gbk --to-encoding cp932", 0);
+    assert_eq!(folder.read("again.vmd"), folder.read("small.vmd"));
+    assert!(
+        folder.run("convert small.vmd a.vmd --to-encoding latin1", 2)[1].contains("rename the bone first")
+    );
+
+    folder.write("ansi.csv", "type,name,frame,weight\nmorph,??,0,1\n");
+    assert!(folder.run("convert ansi.csv a.vmd", 0)[1].contains("save the sheet as CSV UTF-8"));
+    folder.write(
+        "angles.json",
+        r#"{"bone": [{"name": "a", "frame": 0, "translation": [0, 0, 0], "rotation": [30, 45, 0, 1]}]}"#,
+    );
+    assert!(folder.run("convert angles.json a.vmd", 0)[1].contains("not angles"));
+    folder.run("split baked.vmd --max-keys 50 -o part.vmd", 0);
+    assert!(folder.run("split baked.vmd -o part.vmd", 0)[1].contains("part_2.vmd is from an earlier run"));
+}

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use dna_headers::vmd::{Missing, Model};
+use dna_headers::vmd::{Missing, Model, Section};
 use serde_json::json;
 
 use super::file::Reading;
@@ -26,6 +26,10 @@ pub struct Args {
     json: bool,
 }
 
+fn kind(section: Section) -> &'static str {
+    if section == Section::Property { "ik" } else { section.name() }
+}
+
 pub fn run(args: &Args, reading: Reading, out: &mut dyn Write) -> Outcome {
     let (motion, model) = (reading.read(&args.file)?, Model::open(&args.model)?);
     let (mut missing, tracks) = (motion.missing_in(&model), motion.tracks());
@@ -33,7 +37,7 @@ pub fn run(args: &Args, reading: Reading, out: &mut dyn Write) -> Outcome {
     let all = tracks.bones.len() + tracks.morphs.len();
     if args.json {
         let missing = missing.iter().map(|Missing { section, name, keys, moves, nearest, .. }| {
-            json!({"type": section.name(), "name": name, "keys": keys, "moves": moves, "nearest": nearest})
+            json!({"type": kind(*section), "name": name, "keys": keys, "moves": moves, "nearest": nearest})
         });
         writeln!(out, "{:#}", json!({"tracks": all, "missing": missing.collect::<Vec<_>>()}))?;
     } else if missing.is_empty() {
@@ -47,14 +51,20 @@ pub fn run(args: &Args, reading: Reading, out: &mut dyn Write) -> Outcome {
             let (plural, rest) = (if *keys == 1 { "" } else { "s" }, if *moves { "" } else { ", at rest" });
             let hint =
                 if nearest.is_empty() { String::new() } else { format!("; nearest: {}", nearest.join(", ")) };
-            writeln!(out, "{section:<6}\"{}\" ({keys} key{plural}{rest}){}", plain(name), plain(&hint))?;
+            writeln!(
+                out,
+                "{:<6}\"{}\" ({keys} key{plural}{rest}){}",
+                kind(*section),
+                plain(name),
+                plain(&hint)
+            )?;
         }
     }
     out.flush()?;
     match missing.len() {
         0 => Ok(()),
         count => Err(Failure::Check(format!(
-            "{} lacks {count} of the motion's {all} bones and morphs",
+            "{} lacks {count} of the names that the motion uses",
             args.model.display()
         ))),
     }

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::file::Reading;
 use super::selection::{Selected, Selection};
-use crate::failure::Outcome;
+use crate::failure::{Outcome, print_warning};
 
 const EXAMPLES: &str = "\
 Without a track, every track is printed.
@@ -51,6 +51,7 @@ pub fn run(args: &Args, reading: Reading, out: &mut dyn Write) -> Outcome {
         let model = Model::open(path)?;
         let bone = args.selection.bone.as_ref().map(|name| model.bone(name)).transpose()?;
         let mut player = Player::new(&motion, &model)?;
+        player.warnings().iter().for_each(print_warning);
         return print(args, &motion, out, |frame| {
             let places = player.pose(frame)?;
             Ok(bone.map_or_else(|| every_place(&model, &places), |bone| place(&places[bone])))

@@ -7,7 +7,7 @@ use dna_headers::vmd::MMD_MOST_KEYS;
 use serde_json::json;
 
 use super::file::{self, Reading};
-use crate::failure::{Outcome, plain};
+use crate::failure::{Outcome, plain, print_warning};
 use crate::{guard, progress};
 
 const EXAMPLES: &str = "\
@@ -38,12 +38,20 @@ pub fn run(args: &Args, reading: Reading, out: &mut dyn Write) -> Outcome {
     let (parts, mut report) = (motion.split(args.max_keys)?, Vec::new());
     // Numbers of one width sort in order.
     let width = parts.len().to_string().len();
-    let paths = (1..=parts.len()).map(|number| {
+    let path = |number: usize, width: usize| {
         let mut name = args.output.file_stem().unwrap_or_default().to_owned();
         name.push(format!("_{number:0width$}."));
         name.push(args.output.extension().unwrap_or_default());
         args.output.with_file_name(name)
-    });
+    };
+    let paths = (1..=parts.len()).map(|number| path(number, width));
+    let mut others = (1..=6).map(|other| path(if other == width { parts.len() + 1 } else { 1 }, other));
+    if let Some(other) = others.find(|other| other.exists()) {
+        print_warning(format_args!(
+            "{} is from an earlier run, and is not one of these parts",
+            other.display()
+        ));
+    }
     paths.clone().try_for_each(|path| guard::check(&path))?;
     progress::count_files(parts.len());
     for (part, path) in parts.zip(paths).inspect(|_| progress::step()) {
