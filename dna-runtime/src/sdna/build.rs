@@ -1,5 +1,7 @@
 //! Builds tables from structs that are already laid out.
 
+use alloc::collections::BTreeMap;
+use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::notes::{Extra, MemberNote, Notes, StructNote};
@@ -15,6 +17,8 @@ pub struct SdnaBuilder {
     /// Where the open struct's member count is in `Tables::words`.
     count_word: usize,
     last_type: usize,
+    /// The positions of the enums that have each name.
+    enums: BTreeMap<String, Vec<usize>>,
 }
 
 impl SdnaBuilder {
@@ -26,6 +30,7 @@ impl SdnaBuilder {
             parts: Vec::new(),
             count_word: 0,
             last_type: 0,
+            enums: BTreeMap::new(),
         };
         for name in builtin {
             let size = Primitive::from_name(name).map_or(0, Primitive::size);
@@ -108,8 +113,9 @@ impl SdnaBuilder {
 
     /// Adds an enum unless an equal one is there, and returns its index for `Meaning::Enum`.
     pub fn enumeration(&mut self, enumeration: &Enum) -> u16 {
-        let enums = &mut self.notes.enums;
-        let index = enums.iter().position(|known| known == enumeration).unwrap_or_else(|| {
+        let (enums, named) = (&mut self.notes.enums, self.enums.entry(enumeration.name.clone()).or_default());
+        let index = named.iter().copied().find(|&index| enums[index] == *enumeration).unwrap_or_else(|| {
+            named.push(enums.len());
             enums.push(enumeration.clone());
             enums.len() - 1
         });

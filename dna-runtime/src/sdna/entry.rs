@@ -138,23 +138,7 @@ impl<'a> Struct<'a> {
 
     /// The first member that is stored under this name.
     pub fn find_stored(self, name: &str) -> Option<Member<'a>> {
-        let (sdna, members) = (self.sdna, &self.layout().members);
-        let Some(sorted) = sdna.by_name.get(&members.start).filter(|sorted| sorted.len() == members.len())
-        else {
-            return self.members().find(|member| member.is_stored_as(name));
-        };
-        let first = sorted.partition_point(|&index| Member { sdna, index }.stored_name() < name);
-        Some(Member { sdna, index: *sorted.get(first)? }).filter(|member| member.is_stored_as(name))
-    }
-
-    /// Those of a wide struct, so that comparing two is not quadratic.
-    pub(super) fn sorted_members(self) -> Option<(usize, alloc::vec::Vec<usize>)> {
-        const WIDE: usize = 256;
-        let (sdna, members) =
-            (self.sdna, Some(self.layout().members.clone()).filter(|members| members.len() >= WIDE)?);
-        let mut sorted = alloc::vec::Vec::from_iter(members.clone());
-        sorted.sort_by_key(|&index| Member { sdna, index }.stored_name());
-        Some((members.start, sorted))
+        self.sdna.find_among(self.layout().members.clone(), name, |_| true)
     }
 
     /// The struct that it starts with, and so inherits from.
@@ -193,7 +177,7 @@ impl<'a> Member<'a> {
     }
 
     #[inline]
-    fn is_stored_as(self, name: &str) -> bool {
+    pub(super) fn is_stored_as(self, name: &str) -> bool {
         self.parsed().name.len() == name.len() && super::names::is_same(self.stored_name(), name)
     }
 

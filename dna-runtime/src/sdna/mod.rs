@@ -1,6 +1,7 @@
 //! The SDNA tables: every name, type, size and struct of a program or a file.
 
 pub(crate) mod build;
+mod by_name;
 mod codec;
 mod declarator;
 mod entry;

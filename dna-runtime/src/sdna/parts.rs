@@ -223,7 +223,9 @@ impl<'a> Struct<'a> {
     /// The one of [`Struct::matched_members`] that is stored under this name.
     #[doc(hidden)]
     pub fn find_matched(self, name: &str) -> Option<Member<'a>> {
-        self.find_stored(name).or_else(|| self.bit_fields().find(|field| field.stored_name() == name))
+        let is_bit_field = |part: &Member<'_>| part.note().bits.is_some() && !part.note().in_union;
+        let parts = self.sdna.structs[self.id.index()].parts.clone();
+        self.find_stored(name).or_else(|| self.sdna.find_among(parts, name, is_bit_field))
     }
 }
 

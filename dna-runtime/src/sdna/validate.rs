@@ -37,13 +37,14 @@ pub(super) fn link(tables: Tables, base: usize, likely: PointerSize) -> Result<S
     linker.find_pointer_size()?;
     linker.check_all_nesting()?;
     (0..linker.sdna.structs.len()).try_for_each(|index| linker.place_members(index))?;
-    linker.sdna.by_name = linker.sdna.structs().filter_map(super::Struct::sorted_members).collect();
+    linker.sdna.sort_wide_structs();
     Ok(linker.sdna)
 }
 
 /// Checks the nesting again, now through the arms of unions too. `at` is where those are in their file.
 pub(super) fn check_parts(sdna: Sdna, at: usize) -> Result<Sdna> {
     let mut linker = Linker { sdna, base: at, first_words: Vec::new() };
+    linker.sdna.sort_wide_structs();
     linker.check_all_nesting().map(|()| linker.sdna)
 }
 

@@ -234,6 +234,7 @@ impl Layout {
             guessed_elsewhere: false,
             passed_over: Vec::new(),
         };
+        resolver.faults.extend(resolver.names.too_many_globs());
         // What is stored goes first: each value is worked out once, and only then reports its errors and guesses.
         let (roots, mut stored) = (resolver.roots(), HashSet::default());
         resolver.store_all(roots.clone(), &mut stored);

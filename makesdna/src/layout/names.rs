@@ -10,6 +10,7 @@ use crate::source::{Sources, Span};
 
 /// How many imports one name may be followed through.
 const MAX_STEPS: usize = 100_000;
+const MOST_GLOBS: usize = 1000;
 /// The crates whose items are built in.
 const LIBRARIES: [&str; 6] = ["std", "core", "alloc", "libc", "cty", "dna_runtime"];
 
@@ -113,6 +114,17 @@ impl<'a> Names<'a> {
             }
         }
         names
+    }
+
+    /// Each name that a scope does not declare is looked for through all of its globs.
+    pub fn too_many_globs(&self) -> impl Iterator<Item = Fault> {
+        self.globs.values().filter_map(|globs| globs.get(MOST_GLOBS)).map(|&glob| {
+            Fault::new(
+                self.schema.imports[glob].span,
+                format!("more than {MOST_GLOBS} modules or namespaces are imported whole here"),
+            )
+            .help("import the names that are needed")
+        })
     }
 
     fn declare(&mut self, scope: ScopeId, name: &'a str, meaning: Meaning) {
@@ -439,7 +451,7 @@ impl Walk<'_, '_> {
             }
         }
         if found.is_empty() && outside.is_none() {
-            for &glob in globs {
+            for &glob in globs.iter().filter(|_| globs.len() <= MOST_GLOBS) {
                 for owner in self.path(&imports[glob].path, Wanted::Owner).unwrap_or_default() {
                     self.depth += 1;
                     if self.depth < 100 {

@@ -10,7 +10,7 @@ use dna_runtime::sdna::{Enum, Primitive};
 
 use super::{Field, FieldRole, Layout, Leaf, Settings, StructLayout};
 use crate::diagnostic::Fault;
-use crate::hash::HashMap;
+use crate::hash::{HashMap, HashSet};
 use crate::input::Renames;
 use crate::schema::{Schema, Syntax};
 
@@ -108,21 +108,23 @@ fn check_name(stored: &str, span: crate::source::Span) -> Result<(), Fault> {
 fn check_replaces(schema: &Schema, owner: &StructLayout) -> Result<(), Fault> {
     let all =
         || owner.declared().filter_map(|field| field.member).flat_map(|id| schema.member(id).replaces());
-    for (position, replaces) in all().enumerate() {
+    if all().next().is_none() {
+        return Ok(());
+    }
+    let is_arm =
+        owner.parts.iter().filter_map(|part| part.member).any(|id| !schema.member(id).replaces().is_empty());
+    let (stored, mut replaced) =
+        (HashSet::from_iter(owner.declared().map(|field| &*field.stored_name)), HashSet::default());
+    for replaces in all() {
         let (old, fault) = (&replaces.old.text, |message: String| Fault::new(replaces.old.span, message));
-        let is_arm = owner
-            .parts
-            .iter()
-            .filter_map(|part| part.member)
-            .any(|id| !schema.member(id).replaces().is_empty());
         if replaces.with.is_none() {
             return Err(fault(format!("nothing says how `{old}` is converted")).help(format!(
                 "add `with = crate::convert`, or to keep its values as they are, write `stored_as = {old:?}`"
             )));
-        } else if owner.declared().any(|field| field.stored_name == *old) {
+        } else if stored.contains(old.as_str()) {
             return Err(fault(format!("a member is still stored as `{old}`"))
                 .help("remove that one: files keep it for old builds"));
-        } else if all().take(position).any(|other| other.old.text == *old) || is_arm {
+        } else if !replaced.insert(old) || is_arm {
             return Err(fault(format!("`{old}` can be replaced by one member only, which is in no union"))
                 .help("to make several values of one, gather them in a struct"));
         }

@@ -7,6 +7,13 @@ use syn::{GenericArgument, Lit, PathArguments, UnOp};
 
 use super::File;
 use crate::expr::{Base, Binary, Expr, ExprKind, Fill, Measured, NumberType, Type, Unary};
+use crate::source::Span;
+
+#[derive(Clone, Copy)]
+enum Edge {
+    First,
+    Last,
+}
 
 impl File {
     pub fn expression(self, value: &syn::Expr) -> Expr {
@@ -17,11 +24,42 @@ impl File {
             let fault = self.fault(text, "this text is not UTF-8").help("save the file as UTF-8");
             return Expr::new(ExprKind::Invalid(fault), self.span(text));
         }
-        let span =
-            if let syn::Expr::Lit(literal) = value { self.at(literal.lit.span()) } else { self.span(value) };
+        let span = self.edge(value, Edge::First).to(self.edge(value, Edge::Last));
         match self.expression_kind(value) {
             Some(kind) => Expr::new(kind, span),
             None => Expr::invalid(span, "this is not a constant that the generator can work out"),
+        }
+    }
+
+    /// A place that starts or ends as `value` does. syn finds a span by printing all of it, again at every level.
+    fn edge(self, mut value: &syn::Expr, edge: Edge) -> Span {
+        loop {
+            value = match (value, edge) {
+                (syn::Expr::Binary(syn::ExprBinary { left: inner, .. }), Edge::First)
+                | (syn::Expr::Cast(syn::ExprCast { expr: inner, .. }), Edge::First)
+                | (syn::Expr::Call(syn::ExprCall { func: inner, .. }), Edge::First)
+                | (syn::Expr::MethodCall(syn::ExprMethodCall { receiver: inner, .. }), Edge::First)
+                | (syn::Expr::Binary(syn::ExprBinary { right: inner, .. }), Edge::Last)
+                | (syn::Expr::Unary(syn::ExprUnary { expr: inner, .. }), Edge::Last)
+                | (syn::Expr::If(syn::ExprIf { else_branch: Some((_, inner)), .. }), Edge::Last) => inner,
+                (syn::Expr::Lit(literal), _) => return self.at(literal.lit.span()),
+                (syn::Expr::Unary(unary), _) => return self.span(&unary.op),
+                (syn::Expr::Cast(cast), _) => return self.span(&cast.ty),
+                (syn::Expr::If(choice), Edge::First) => return self.at(choice.if_token.span),
+                (syn::Expr::Struct(literal), Edge::First) => return self.span(&literal.path),
+                (syn::Expr::Struct(literal), _) => return self.at(literal.brace_token.span.join()),
+                (syn::Expr::Block(block), _) => return self.at(block.block.brace_token.span.join()),
+                (syn::Expr::Paren(syn::ExprParen { paren_token, .. }), _)
+                | (syn::Expr::Call(syn::ExprCall { paren_token, .. }), _)
+                | (syn::Expr::MethodCall(syn::ExprMethodCall { paren_token, .. }), _) => {
+                    return self.at(paren_token.span.join());
+                }
+                (syn::Expr::Array(syn::ExprArray { bracket_token, .. }), _)
+                | (syn::Expr::Repeat(syn::ExprRepeat { bracket_token, .. }), _) => {
+                    return self.at(bracket_token.span.join());
+                }
+                _ => return self.span(value),
+            };
         }
     }
 

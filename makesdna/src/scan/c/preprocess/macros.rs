@@ -340,6 +340,8 @@ impl<'s> Macros<'s> {
             } else {
                 out.push(Token { span: call.span, ..*token });
             }
+            // Looking among very many parameters is work too.
+            self.produced += arguments.len() / 64;
             self.produced += 1 + out[start..].iter().map(|t| 1 + t.text.len() / TOKEN_BYTES).sum::<usize>();
             if self.produced > MAX_PRODUCED {
                 return Err(runaway(call));
