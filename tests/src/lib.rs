@@ -6,6 +6,7 @@ pub mod conformance;
 pub mod fuzz;
 pub mod outside;
 pub mod random_schema;
+pub mod rig;
 pub mod seeded;
 
 /// What `makesdna get` prints for a selection.

@@ -45,9 +45,10 @@ struct Parsed {
 /// A row is a definition file, then perhaps an API file. Names may have spaces, so a cell ends with `.rs`.
 fn cells(line: &str) -> Vec<&str> {
     let is_boundary = |c: char| c.is_whitespace() || "\"',;".contains(c);
-    let end =
-        line.match_indices(".rs").map(|(at, _)| at + 3).find(|&end| line[end..].starts_with(is_boundary));
-    end.map_or_else(|| vec![line], |end| [&line[..end]].into_iter().chain(cells(&line[end..])).collect())
+    let ends =
+        line.match_indices(".rs").map(|(at, _)| at + 3).filter(|&end| line[end..].starts_with(is_boundary));
+    let mut start = 0;
+    ends.chain([line.len()]).map(|end| &line[std::mem::replace(&mut start, end)..end]).collect()
 }
 
 fn parse_list(

@@ -5,7 +5,7 @@ use dna_runtime::file::OpenOptions;
 use dna_runtime::{Document, Result};
 
 use super::values;
-use crate::blend_writer::{FLAVOURS, sample, shot};
+use crate::blend_writer::{FLAVOURS, bullet, sample, shot};
 
 crate::generated!(blend);
 crate::generated!(patch);
@@ -19,6 +19,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
     let seekable = values::open(&zstd).unwrap().to_bytes().unwrap();
     seeds.extend([gzip.finish().unwrap(), zstd, seekable]);
     seeds.extend([1, 4].map(|at| shot(FLAVOURS[at])));
+    seeds.extend([0, 3].map(|at| bullet(FLAVOURS[at], at == 0)));
     seeds
 }
 
@@ -29,6 +30,7 @@ pub fn run(bytes: &[u8]) -> bool {
     let Ok(mut file) = values::open(bytes) else { return false };
     _ = Blend::new(file.clone(), "fuzzed.blend").map(|blend| do_jobs(&blend));
     values::read_file(&file);
+    assert_eq!(file.to_bytes().unwrap(), bytes);
     _ = (file.set("Object[*].loc[1]", 2.5), file.set("Object[0].modifiers[*].name", "a"));
     _ = Document::from_file(file, blend::schema()).and_then(edit_meshes);
     _ = Document::from_file(values::open(bytes).unwrap(), patch::schema()).and_then(edit_objects);

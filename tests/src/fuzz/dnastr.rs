@@ -42,10 +42,22 @@ pub fn run(bytes: &[u8]) -> bool {
 
 /// What `inspect`, `headers` and `diff` do with a schema.
 pub fn describe(catalog: &Catalog) {
-    _ = Catalog::from_json(&catalog.to_json());
-    _ = (catalog.headers(Language::Rust, &[]), catalog.headers(Language::C, &[]));
+    let json = catalog.to_json();
+    serde_json::from_str::<serde_json::Value>(&json).unwrap();
+    if let Ok(again) = Catalog::from_json(&json) {
+        let sizes = |catalog: &Catalog| Vec::from_iter(catalog.schema().structs().map(|entry| entry.size()));
+        assert_eq!(sizes(&again), sizes(catalog));
+    }
+    for language in [Language::Rust, Language::C] {
+        super::headers::assert_printable(
+            &catalog.headers(language, &[]).unwrap_or_else(|error| error.to_string()),
+        );
+    }
     let (sdna, known) = (catalog.schema(), v1::schema());
     for (old, new) in [(sdna, sdna), (sdna, &known), (&known, sdna)] {
-        Diff::between(old, new).changes().iter().for_each(|change| _ = change.to_string());
+        Diff::between(old, new)
+            .changes()
+            .iter()
+            .for_each(|change| super::headers::assert_printable(&change.to_string()));
     }
 }

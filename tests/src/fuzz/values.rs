@@ -1,6 +1,7 @@
 //! Opens a file, and reads all of it without generated code.
 
 use dna_runtime::file::OpenOptions;
+use dna_runtime::json::Printer;
 use dna_runtime::sdna::Primitive;
 use dna_runtime::{File, Result, ValueRef};
 
@@ -15,6 +16,12 @@ pub fn read_file(file: &File) {
     for block in file.blocks().take(64) {
         _ = (block.code(), block.type_name(), &file.decompressed()[block.range()]);
         _ = block.value().map(|value| read(value, &mut 100));
+        // What can be printed is JSON, unless it is nested deeper than the reader here goes.
+        let mut json = Vec::new();
+        if block.range().len() < 4096 && Printer::new(&mut json).block(block).is_ok() {
+            let read = serde_json::from_slice::<serde_json::Value>(&json).map_err(|error| error.to_string());
+            assert!(read.as_ref().err().is_none_or(|error| error.contains("recursion")), "{read:?}");
+        }
     }
     for ty in file.schema().structs().take(16) {
         for rest in ["[*]", "[\"Cube\"].id.name"] {

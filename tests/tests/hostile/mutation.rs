@@ -74,3 +74,23 @@ fn vmd() {
 fn paths() {
     survives(&fuzz::PATHS, 2000);
 }
+
+#[test]
+fn rust() {
+    survives(&fuzz::RUST, 300);
+}
+
+#[test]
+fn rna() {
+    survives(&fuzz::RNA, 150);
+}
+
+#[test]
+fn motion_text() {
+    survives(&fuzz::MOTION_TEXT, 500);
+}
+
+#[test]
+fn model() {
+    survives(&fuzz::MODEL, 500);
+}

@@ -5,8 +5,6 @@
 mod blender;
 mod corners;
 mod motion;
-#[path = "../rig/mod.rs"]
-mod rig;
 #[path = "../running/mod.rs"]
 #[allow(dead_code)]
 mod running;

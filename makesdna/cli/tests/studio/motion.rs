@@ -2,10 +2,10 @@
 
 use std::fs;
 
+use makesdna_tests::rig;
 use serde_json::{Value, json};
 
 use crate::blender::{blenders, own_script};
-use crate::rig;
 
 #[track_caller]
 fn assert_near(what: &str, one: &Value, other: &Value) {

@@ -2,8 +2,6 @@
 
 mod models;
 mod reports;
-#[path = "../rig/mod.rs"]
-mod rig;
 #[path = "../running/mod.rs"]
 #[allow(dead_code)]
 mod running;
@@ -11,6 +9,7 @@ mod running;
 use std::fs;
 use std::process::Command;
 
+use makesdna_tests::rig;
 use serde_json::{Value, json};
 
 const WALK: &str = r#"{"model": "ミク", "bone": [

@@ -74,6 +74,11 @@ impl<'a> Writer<'a> {
             }
             _ = writeln!(self.out, "    pub {name}: {},", self.rust_member_type(member));
         }
+        // An empty C++ struct still has a byte.
+        if !entry.is_union() && end.next_multiple_of(entry.align().max(1)) < entry.size() {
+            self.gaps += 1;
+            _ = writeln!(self.out, "    pub _pad_gap{}: [u8; {}],", self.gaps, entry.size() - end);
+        }
         self.out += "}\n";
     }
 

@@ -84,6 +84,7 @@ pub fn pmx() -> Vec<u8> {
     [header.concat(), list(&bones.collect::<Vec<_>>()), list(&morphs)].concat()
 }
 
+/// The same skeleton, without the morphs that move a bone.
 pub fn pmd() -> Vec<u8> {
     let name = |name| dna_headers::vmd::Encoding::CP932.encode::<20>(name).unwrap().raw().to_vec();
     let bones = BONES.iter().enumerate().flat_map(|(index, &(text, parent, position))| {
