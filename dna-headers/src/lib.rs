@@ -9,6 +9,7 @@
 //! # Ok::<(), dna_runtime::Error>(())
 //! ```
 #![forbid(unsafe_code)]
+#![warn(missing_debug_implementations)]
 
 /// The structs that the headers in `dna/` declare, with the properties that `rna/` defines.
 pub mod dna {

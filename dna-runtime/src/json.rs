@@ -31,6 +31,8 @@ pub struct Printer<'a> {
     depth: Depth,
 }
 
+crate::debug_by_name!(Printer<'a>);
+
 impl From<crate::Error> for io::Error {
     fn from(error: crate::Error) -> Self {
         Self::other(error)

@@ -4,6 +4,7 @@
 //! member and size. [`Sdna`] decodes those tables, and with them this crate reads data that was written
 //! by another version of a program, with another pointer size or in another byte order.
 #![no_std]
+#![warn(missing_debug_implementations)]
 
 extern crate alloc;
 #[cfg(feature = "os")]
@@ -101,3 +102,15 @@ pub mod internal {
     pub use crate::sdna::{MAX_NESTING, NATIVE_TYPES};
     pub use crate::text::{printable, to_utf8};
 }
+
+/// `Debug` for a type whose fields would tell a user nothing.
+macro_rules! debug_by_name {
+    ($name:ident $(<$($lifetime:lifetime),* $(, $parameter:ident)*>)?) => {
+        impl$(<$($lifetime,)* $($parameter),*>)? core::fmt::Debug for $name$(<$($lifetime,)* $($parameter),*>)? {
+            fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                f.debug_struct(stringify!($name)).finish_non_exhaustive()
+            }
+        }
+    };
+}
+pub(crate) use debug_by_name;

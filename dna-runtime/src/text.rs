@@ -64,3 +64,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     }
     shown.into()
 }
+
+pub(crate) fn until_nul(bytes: &[u8]) -> &[u8] {
+    core::ffi::CStr::from_bytes_until_nul(bytes).map_or(bytes, core::ffi::CStr::to_bytes)
+}

@@ -13,6 +13,7 @@
 //! `mod dna { include!(concat!(env!("OUT_DIR"), "/dna.rs")); }`.
 //!
 //! This library never exits, and prints only Cargo directives and the trace that was asked for.
+#![warn(missing_debug_implementations)]
 
 mod builder;
 mod catalog;

@@ -4,6 +4,7 @@ pub mod blend_writer;
 pub mod c_oracle;
 pub mod conformance;
 pub mod fuzz;
+pub mod manual;
 pub mod outside;
 pub mod random_schema;
 pub mod rig;
@@ -30,9 +31,17 @@ macro_rules! generated {
 
 /// The Rust examples of the README and the docs are compiled as doctests.
 #[cfg(doctest)]
-mod manual {
+mod doctests {
     #[doc = include_str!("../../README.md")]
     struct Readme;
+    #[doc = include_str!("../../dna-runtime/README.md")]
+    struct RuntimeReadme;
+    #[doc = include_str!("../../dna-runtime/blend/README.md")]
+    struct BlendReadme;
+    #[doc = include_str!("../../makesdna/README.md")]
+    struct GeneratorReadme;
+    #[doc = include_str!("../../dna-headers/README.md")]
+    struct HeadersReadme;
     #[doc = include_str!("../../docs/derive.md")]
     struct Derive;
     #[doc = include_str!("../../docs/pipeline.md")]

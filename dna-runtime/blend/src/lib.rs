@@ -10,6 +10,7 @@
 //! edited.file.save("out.blend")?;
 //! # Ok::<(), dna_runtime::Error>(())
 //! ```
+#![warn(missing_debug_implementations)]
 
 mod aliases;
 mod blend;

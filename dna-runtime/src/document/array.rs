@@ -30,6 +30,8 @@ pub struct ArrayMut<'a, T> {
     element: PhantomData<T>,
 }
 
+crate::debug_by_name!(ArrayMut<'a, T>);
+
 /// A value together with the members that the program does not know. It reads as the value.
 ///
 /// While it exists, [`Document::collect_garbage`] spares the blocks that it pointed to when it was taken.

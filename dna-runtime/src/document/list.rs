@@ -23,6 +23,8 @@ pub struct List<'a, T> {
     node: PhantomData<Ptr<T>>,
 }
 
+crate::debug_by_name!(List<'a, T>);
+
 impl<T> Iterator for List<'_, T> {
     type Item = Result<Ptr<T>>;
 
@@ -53,6 +55,8 @@ pub struct ListMut<'a, Owner, Head> {
     owner: Ptr<Owner>,
     head: fn(&mut Owner) -> &mut Head,
 }
+
+crate::debug_by_name!(ListMut<'a, Owner, Head>);
 
 /// The links of a packed struct may be unaligned, so they are read and written by value.
 #[inline]

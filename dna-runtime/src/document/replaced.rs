@@ -62,7 +62,7 @@ fn argument(
     out.resize(count * ty.size(), 0);
     if ty == Primitive::Char && old.is_text() {
         copy_text(bytes, out);
-        return hash(HASH_START, crate::member::until_nul(bytes)).max(OWN + 1);
+        return hash(HASH_START, crate::text::until_nul(bytes)).max(OWN + 1);
     }
     let read = |bytes| match old.note().bits {
         Some(bits) => Number::Int(bits.read(from, bytes, Endian::NATIVE)),

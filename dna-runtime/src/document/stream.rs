@@ -23,6 +23,8 @@ pub struct Stream<'a, T> {
     next: usize,
 }
 
+crate::debug_by_name!(Stream<'a, T>);
+
 impl Document {
     /// The elements of an array by value. Unlike [`Document::get`], this makes no second copy of the array.
     pub fn stream<T: Element>(&self, pointer: Ptr<[T]>) -> Result<Stream<'_, T>> {

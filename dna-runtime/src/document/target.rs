@@ -2,8 +2,9 @@
 
 use super::Type;
 use crate::error::{Result, error};
-use crate::member::{Element, until_nul};
+use crate::member::Element;
 use crate::sdna::{Primitive, Schema};
+use crate::text::until_nul;
 
 /// What a pointer points to: one [`Element`], an array of them, or `str`.
 pub trait Target: sealed::Target {}
@@ -19,6 +20,8 @@ pub struct Want {
     /// The whole block, which rules out reading it as a struct that it only starts with.
     pub(crate) whole: bool,
 }
+
+crate::debug_by_name!(Want);
 
 impl Type {
     /// Asks for the bytes of one value, at any alignment.
@@ -49,6 +52,8 @@ pub enum Length {
     /// Blender rounds a raw block up with leftover bytes.
     UpperBound,
 }
+
+crate::debug_by_name!(Length);
 
 pub(super) mod sealed {
     use super::{Length, Result, Schema, Want};

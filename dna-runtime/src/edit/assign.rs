@@ -5,11 +5,11 @@ use std::vec::Vec;
 use super::runs::Runs;
 use super::shaped::Target;
 use crate::error::{Result, error};
-use crate::member::until_nul;
 use crate::nearest::did_you_mean;
 use crate::sdna::primitive::{Fit, Number};
 use crate::sdna::{Class, PointerKind, Primitive};
 use crate::store::{Aligned, Role, Slot, Store};
+use crate::text::until_nul;
 use crate::value::source::{Content, Source};
 use crate::value::{Kind, Observer, Type, Value, ValueRef};
 

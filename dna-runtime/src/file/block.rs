@@ -4,9 +4,9 @@ use std::vec::Vec;
 
 use super::File;
 use crate::Result;
-use crate::member::until_nul;
 use crate::sdna::Struct;
 use crate::store::Slot;
+use crate::text::until_nul;
 use crate::value::ValueRef;
 use crate::value::source::{Entry, Source};
 

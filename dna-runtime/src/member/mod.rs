@@ -11,7 +11,6 @@ use crate::sdna::Primitive;
 pub use boolean::Bool;
 pub use ptr::Ptr;
 pub use text::Text;
-pub(crate) use text::until_nul;
 
 /// A type that a block can hold: a generated struct or enum, a number, a pointer, or an array of those.
 pub trait Element: Pod {

@@ -1,5 +1,6 @@
 //! Text of a fixed capacity.
 
+use crate::text::until_nul;
 use alloc::borrow::Cow;
 use alloc::string::String;
 use core::cmp::Ordering;
@@ -24,10 +25,6 @@ use crate::error::{Error, Result, error};
 #[derive(Clone, Copy)]
 #[repr(transparent)]
 pub struct Text<const N: usize>([u8; N]);
-
-pub(crate) fn until_nul(bytes: &[u8]) -> &[u8] {
-    core::ffi::CStr::from_bytes_until_nul(bytes).map_or(bytes, core::ffi::CStr::to_bytes)
-}
 
 impl<const N: usize> Text<N> {
     /// The empty text.

@@ -2,7 +2,7 @@
 
 use super::compile::NO_LABEL;
 use super::{Action, Hooks, Op, Plan};
-use crate::member::until_nul;
+use crate::text::until_nul;
 
 impl Plan {
     /// Converts each value of the record `edited` that differs from `original`, and leaves the rest of `out` alone.

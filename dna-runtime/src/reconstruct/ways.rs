@@ -98,6 +98,8 @@ pub struct Way<'a> {
     entry: &'a Entry,
 }
 
+crate::debug_by_name!(Way<'a>);
+
 impl<'a> Way<'a> {
     #[inline(always)]
     pub(crate) fn step(self) -> &'a Step {

@@ -8,9 +8,10 @@ use super::{Kind, Property, Resolved, Struct};
 use crate::document::{Document, OwnList, RawArray, Type, Want};
 use crate::edit::list::Links;
 use crate::error::{Result, error};
-use crate::member::{Ptr, until_nul};
+use crate::member::Ptr;
 use crate::sdna::primitive::Number;
 use crate::sdna::{Endian, Primitive};
+use crate::text::until_nul;
 use crate::value::Value;
 
 impl Property {

@@ -18,10 +18,14 @@ pub struct About {
     pub tooltip: &'static str,
 }
 
+crate::debug_by_name!(About);
+
 pub struct RegistryDef {
     pub structs: &'static [&'static Struct],
     pub fingerprint: u64,
 }
+
+crate::debug_by_name!(RegistryDef);
 
 pub struct StructDef {
     pub about: About,
@@ -35,6 +39,8 @@ pub struct StructDef {
     pub has_name: Option<fn(&[u8], &str) -> bool>,
 }
 
+crate::debug_by_name!(StructDef);
+
 /// What a property's member only points to.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Behind {
@@ -47,6 +53,8 @@ pub enum Behind {
     Structs,
     ListNodes,
 }
+
+crate::debug_by_name!(Behind);
 
 /// Takes the owner's bytes, the first element to set, and values that have been checked.
 pub type Setter = fn(&mut [u8], usize, &[Value]) -> Result<()>;
@@ -76,6 +84,8 @@ pub struct PropertyDef {
     pub get: fn(&[u8], usize) -> Value,
     pub set: Option<Setter>,
 }
+
+crate::debug_by_name!(PropertyDef);
 
 impl PropertyDef {
     pub const PLAIN: Self = Self {
@@ -109,12 +119,16 @@ pub enum Call {
     InDocument(fn(&mut Document, Ptr<core::ffi::c_void>, Arguments<'_, '_>) -> Result<Vec<Value>>),
 }
 
+crate::debug_by_name!(Call);
+
 pub struct FunctionDef {
     pub about: About,
     pub parameters: &'static [Property],
     pub result: Option<Property>,
     pub call: Call,
 }
+
+crate::debug_by_name!(FunctionDef);
 
 /// A Rust type that a property or a parameter can have, as a flat run of values.
 pub trait Plain: Sized {

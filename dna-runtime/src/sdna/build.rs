@@ -21,6 +21,8 @@ pub struct SdnaBuilder {
     enums: BTreeMap<String, Vec<usize>>,
 }
 
+crate::debug_by_name!(SdnaBuilder);
+
 impl SdnaBuilder {
     /// Starts the type table with `builtin`. If `raw_data` is among them, it becomes struct 0.
     pub fn new(endian: Endian, builtin: &[&str]) -> Self {

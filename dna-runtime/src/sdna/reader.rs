@@ -55,7 +55,7 @@ impl<'a> Reader<'a> {
 
     /// UTF-8 text and the NUL that ends it.
     pub fn text(&mut self, what: &str) -> Result<&'a str> {
-        let (offset, len) = (self.offset(), crate::member::until_nul(self.rest()).len());
+        let (offset, len) = (self.offset(), crate::text::until_nul(self.rest()).len());
         core::str::from_utf8(&self.take(len + 1, what)?[..len])
             .map_err(|_| Error::damaged(offset, format!("{what} is not UTF-8")))
     }

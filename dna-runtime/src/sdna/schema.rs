@@ -77,6 +77,8 @@ pub struct Embedded {
     decoded: std::sync::OnceLock<Schema>,
 }
 
+crate::debug_by_name!(Embedded);
+
 impl Embedded {
     /// The arguments come from one run of the generator, which has validated them.
     pub const fn new(

@@ -9,10 +9,10 @@ use triomphe::Arc;
 
 use super::{Aligned, Block, Data, Owners, Slot, Store};
 use crate::error::{Error, Result, error};
-use crate::member::until_nul;
 use crate::reconstruct::{ChangeKind, Hooks, Inline, Plan, Pointers, Rules, Side, copy_text};
 use crate::sdna::primitive::Fit;
 use crate::sdna::{Primitive, Schema, Sdna, Struct, StructId};
+use crate::text::until_nul;
 use crate::value::source::{Content, Entry, Source};
 
 /// The pointers of a struct, by their offsets.

@@ -60,6 +60,8 @@ pub enum Variant<'r> {
     Unknown(Rest),
 }
 
+crate::debug_by_name!(Variant<'r>);
+
 #[derive(Default)]
 struct Losses {
     tally: Tally,

@@ -22,6 +22,8 @@ type Fill = fn(&mut Describer);
 #[derive(Clone, Copy)]
 pub struct Names(pub &'static str, pub &'static str);
 
+crate::debug_by_name!(Names);
+
 /// Collects the definitions that a type leads to.
 #[derive(Default)]
 pub struct Describer {
@@ -31,6 +33,8 @@ pub struct Describer {
     /// The definitions that are being filled, the innermost last.
     open: Vec<usize>,
 }
+
+crate::debug_by_name!(Describer);
 
 impl Describer {
     /// A struct or an enum. `fill` adds its fields or variants. A generic one has its `arguments` in its name.
@@ -144,6 +148,7 @@ impl Describer {
 }
 
 /// `(&Probe::<T>::NEW).default_value()` is `T`'s `Default`, if it is known to have one where that is written.
+#[derive(Debug)]
 pub struct Probe<T>(PhantomData<T>);
 
 impl<T> Probe<T> {

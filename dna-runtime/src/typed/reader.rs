@@ -26,6 +26,8 @@ pub struct Reader<'a> {
     pub(super) converting: Option<Box<Converting<'a>>>,
 }
 
+crate::debug_by_name!(Reader<'a>);
+
 impl<'a> Reader<'a> {
     pub(super) fn new(sdna: &'a Sdna, table: Table<&'a [u8]>) -> Self {
         let text = |&(class, bytes): &(u32, &'a [u8])| {

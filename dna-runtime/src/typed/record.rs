@@ -22,6 +22,8 @@ pub struct Record<'r> {
     snapshots: Vec<Snapshot>,
 }
 
+crate::debug_by_name!(Record<'r>);
+
 impl Reader<'_> {
     /// Starts to convert a struct, or the fields of a variant.
     #[inline(always)]

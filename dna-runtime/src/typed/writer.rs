@@ -52,6 +52,8 @@ pub struct Writer<'a> {
     paddings: Vec<(StructId, Vec<Range<usize>>)>,
 }
 
+crate::debug_by_name!(Writer<'a>);
+
 impl<'a> Writer<'a> {
     pub(super) fn new(sdna: &'a Sdna) -> Self {
         Self::of(Some(sdna), Depth::new())

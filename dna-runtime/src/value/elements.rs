@@ -31,6 +31,8 @@ impl LoopCheck {
 #[derive(Clone)]
 pub struct Elements<'a>(State<'a>);
 
+crate::debug_by_name!(Elements<'a>);
+
 #[derive(Clone)]
 enum State<'a> {
     Array(ValueRef<'a>, core::ops::Range<usize>),

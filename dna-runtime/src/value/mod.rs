@@ -17,10 +17,11 @@ use alloc::string::String;
 use core::fmt;
 
 use crate::error::{Result, error};
-use crate::member::{Ptr, until_nul};
+use crate::member::Ptr;
 use crate::sdna::primitive::Number;
 use crate::sdna::shapes::{NodeId, Shape};
 use crate::sdna::{Bits, Class, Member, PointerKind, Primitive, Sdna, Struct, StructId};
+use crate::text::until_nul;
 use absent::Expected;
 #[cfg(feature = "std")]
 pub use array::Array;

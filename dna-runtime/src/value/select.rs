@@ -11,6 +11,7 @@ const MAX_WILDCARDS: usize = 16;
 
 /// What a path selects: one value, or with `[*]` a selection for each element.
 #[allow(clippy::large_enum_variant, reason = "a box would cost an allocation for each `[*]`")]
+#[derive(Debug)]
 pub enum Selection<'a, 'p> {
     /// The end of the path.
     One(ValueRef<'a>),
@@ -23,6 +24,8 @@ pub struct Each<'a, 'p> {
     pub(super) elements: Elements<'a>,
     pub(super) rest: Steps<'p>,
 }
+
+crate::debug_by_name!(Each<'a, 'p>);
 
 impl<'a, 'p> Iterator for Each<'a, 'p> {
     type Item = Result<Selection<'a, 'p>>;

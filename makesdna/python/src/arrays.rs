@@ -23,7 +23,7 @@ pub struct Memory(Held);
 
 impl Memory {
     pub fn of(file: File, block: Option<usize>, path: &str) -> Result<Self> {
-        let named = |error: Error| Error::new(error.kind(), format!("`{path}`: {error}"));
+        let named = |error: Error| error.within(format_args!("`{path}`"));
         Held::try_new(file, |file| file.select_in(block, path)?.into_array().map_err(named)).map(Self)
     }
 }

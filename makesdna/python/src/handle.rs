@@ -1,5 +1,7 @@
 //! An open file, with its edits.
 
+use dna_runtime::internal::inputs::Inputs;
+use std::ffi::OsString;
 use std::collections::BTreeSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -30,6 +32,12 @@ pub struct State {
     pub is_rebased: bool,
 }
 
+pub type Dependency = (OsString, String, &'static str, OsString, Vec<String>, bool);
+/// Changes and notices.
+pub type Report = (Vec<String>, Vec<String>);
+/// Files, missing files and notices.
+pub type Written = (Vec<OsString>, Vec<OsString>, Vec<String>);
+
 /// A file, its warnings, and its bytes if it is a motion.
 pub type Opened = (File, Vec<String>, Option<Vec<u8>>);
 
@@ -41,6 +49,8 @@ pub struct Handle {
     pub options: OpenOptions,
     warnings: Vec<String>,
     motion: Option<Vec<u8>>,
+    /// So that saving over the file does not lose what another program has done to it since.
+    own_file: Mutex<Inputs>,
 }
 
 pub fn options(max_size: Option<u64>) -> OpenOptions {
@@ -66,7 +76,7 @@ fn from_path(path: &Path, options: &OpenOptions) -> Result<Opened> {
         && vmd::is_vmd(&start)
     {
         let read = std::fs::read(path).map_err(Error::from).and_then(|bytes| from_bytes(bytes, options));
-        return read.map_err(|error| Error::new(error.kind(), format!("{}: {error}", path.display())));
+        return read.map_err(|error| error.within(path.display()));
     }
     options.open(path).map(|file| (file.clone(), file.warnings().to_vec(), None))
 }
@@ -84,6 +94,7 @@ impl Handle {
             options,
             warnings,
             motion,
+            own_file: Mutex::default(),
         }
     }
 
@@ -154,12 +165,14 @@ impl Handle {
         max_size: Option<u64>,
     ) -> PyResult<Self> {
         released(py, || {
-            let options = options(max_size);
+            let (options, mut own_file) = (options(max_size), Inputs::default());
+            path.iter().for_each(|path| own_file.edit(path));
             let opened = match (data, &path) {
                 (None, Some(path)) => from_path(path, &options),
                 (data, _) => from_bytes(data.as_deref().unwrap_or_default().to_vec(), &options),
             };
-            Ok(Self::of(opened?, path.as_deref().map(std::path::absolute).transpose()?, options))
+            let handle = Self::of(opened?, path.as_deref().map(std::path::absolute).transpose()?, options);
+            Ok(Self { own_file: own_file.into(), ..handle })
         })
     }
 
@@ -261,10 +274,17 @@ impl Handle {
     fn save(&self, py: Python<'_>, path: PathBuf, backup: bool) -> PyResult<Vec<String>> {
         released(py, || {
             let mut edited = self.finished()?;
-            if let Some(bytes) = &self.motion {
-                return vmd::Motion::parse(bytes)?.save(&path).map(|()| Vec::new());
+            let mut own_file = self.own_file.lock().unwrap_or_else(PoisonError::into_inner);
+            // A file that has gone has nothing to lose.
+            if path.exists() {
+                own_file.check(&path).map_err(|cause| cause.within(format_args!("cannot write {}", path.display())))?;
             }
-            if backup && path.exists() { edited.save_with_backup(&path) } else { edited.file.save(&path) }?;
+            match &self.motion {
+                Some(bytes) => vmd::Motion::parse(bytes)?.save(&path),
+                None if backup && path.exists() => edited.save_with_backup(&path),
+                None => edited.file.save(&path),
+            }?;
+            own_file.wrote(&path);
             let is_rebased = self.with(None, |state| Ok(state.is_rebased))?;
             if let Some(own) = self.path.as_ref().filter(|own| !is_rebased && **own != path)
                 && let Ok(blend) = Blend::unwritten(edited.file, own)
@@ -286,7 +306,7 @@ impl Handle {
         released(py, || self.answer(question, id).map(|json| json.to_string()))
     }
 
-    fn dependencies(&self, py: Python<'_>) -> PyResult<Vec<crate::jobs::Dependency>> {
+    fn dependencies(&self, py: Python<'_>) -> PyResult<Vec<Dependency>> {
         released(py, || self.dependency_rows())
     }
 
@@ -301,15 +321,15 @@ impl Handle {
         ids: Vec<String>,
         text: &str,
         source: Option<&Self>,
-    ) -> PyResult<crate::jobs::Report> {
+    ) -> PyResult<Report> {
         released(py, || self.edit_with(job, &ids, text, source))
     }
 
     fn remap(
         &self,
         py: Python<'_>,
-        steps: Vec<(String, std::ffi::OsString, std::ffi::OsString)>,
-    ) -> PyResult<crate::jobs::Report> {
+        steps: Vec<(String, OsString, OsString)>,
+    ) -> PyResult<Report> {
         released(py, || self.remap_with(steps))
     }
 
@@ -319,7 +339,7 @@ impl Handle {
         project: Option<PathBuf>,
         out: Option<PathBuf>,
         overwrite: bool,
-    ) -> PyResult<crate::jobs::Written> {
+    ) -> PyResult<Written> {
         released(py, || self.write_bundle(project, out, overwrite))
     }
 

@@ -9,13 +9,7 @@ use pyo3::prelude::*;
 use serde_json::{Value, json};
 
 use crate::errors::released;
-use crate::handle::{Handle, State, options};
-
-pub type Dependency = (OsString, String, &'static str, OsString, Vec<String>, bool);
-/// Changes and notices.
-pub type Report = (Vec<String>, Vec<String>);
-/// Files, missing files and notices.
-pub type Written = (Vec<OsString>, Vec<OsString>, Vec<String>);
+use crate::handle::{Dependency, Handle, Report, State, Written, options};
 
 fn findings(all: Vec<Finding>) -> Value {
     all.iter().map(|finding| json!([finding.kind, finding.id, finding.message, finding.is_fault()])).collect()

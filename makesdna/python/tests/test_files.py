@@ -199,3 +199,15 @@ int size = sizeof a;
     assert makesdna.dtype(tmp_path / "a.h", "Point", target="i686-unknown-linux-gnu").itemsize == 12
     (tmp_path / "b.h").write_text("struct B { int a;\n#if FLAG\nint b;\n#endif\n};")
     assert [makesdna.dtype(tmp_path / "b.h", "B", defines={"FLAG": on}).itemsize for on in (False, True)] == [4, 8]
+
+
+def test_saving_does_not_lose_what_another_program_wrote(shot):
+    ours, theirs = makesdna.open(shot), makesdna.open(shot)
+    for frame in [7, 8]:
+        theirs.set("Scene[0].r.sfra", frame)
+        theirs.save(shot)
+    with pytest.raises(OSError, match="another program has changed it"):
+        ours.save(shot)
+    assert makesdna.open(shot).get("Scene[0].r.sfra") == 8
+    with pytest.raises(NotADirectoryError):
+        ours.save(f"{shot}/inside.blend")

@@ -1,5 +1,6 @@
 //! `dna.json`, in both directions. `docs/headers.md` describes it.
 
+use crate::emit::is_fit_for_text;
 use std::collections::HashMap;
 
 use dna_runtime::internal::{
@@ -9,7 +10,7 @@ use dna_runtime::sdna::{Enum, Member, PointerKind, Primitive, Struct};
 use dna_runtime::{Endian, PointerSize, Sdna};
 use jzon::{JsonValue, object};
 
-use super::values::{Tree, View, integer_to_json, is_fit_for_text, number_from_json, write_json};
+use super::values::{Tree, View, integer_to_json, number_from_json, write_json};
 use super::{Catalog, Retired};
 use crate::diagnostic::{Error, Fault};
 

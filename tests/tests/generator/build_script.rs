@@ -52,6 +52,17 @@ fn a_users_crate_builds_once_and_again_only_when_a_header_changes() {
         String::from_utf8(user.cargo("build").output().unwrap().stderr).unwrap().contains("it has arrived")
     );
 
+    if cfg!(unix) {
+        user.write("build.rs", BUILD.replace("include_list(\"dna/includefiles.txt", "source(\"odd"));
+        user.write("odd/a\ncargo:rustc-cfg=injected\n#.h", "struct Light { float power; };");
+        let refused = String::from_utf8(user.cargo("build").output().unwrap().stderr).unwrap();
+        assert!(
+            refused.contains("has a line end in it") && !refused.contains("\n  cargo:rustc-cfg"),
+            "{refused}"
+        );
+        user.write("build.rs", BUILD);
+    }
+
     user.write("dna/includefiles.txt", "light.rs\n");
     user.write("dna/light.rs", header("BRIGHT"));
     let failed = String::from_utf8(user.cargo("build").output().unwrap().stderr).unwrap();

@@ -10,7 +10,6 @@ mod diagnostics;
 mod generated_code;
 mod guesses;
 mod inputs;
-mod module_order;
 mod random_c;
 mod real_c;
 mod rust_headers;

@@ -48,7 +48,7 @@ fn a_killed_save_leaves_the_old_or_the_new_file() -> Result<()> {
 }
 
 #[test]
-fn a_failed_save_leaves_the_old_file_and_nothing_else() -> Result<()> {
+fn a_save_that_is_refused_leaves_the_old_file_and_nothing_else() -> Result<()> {
     let folder = tempfile::tempdir()?;
     let (path, mut doc) = (folder.path().join("a.sdna"), new_game()?);
     doc.save(&path)?;
@@ -57,6 +57,45 @@ fn a_failed_save_leaves_the_old_file_and_nothing_else() -> Result<()> {
     doc.alloc(v1::Item::default());
     assert!(doc.save(&path).is_err());
     assert_eq!((fs::read(&path)?, fs::read_dir(folder.path())?.count()), (before, 1));
+    Ok(())
+}
+
+/// The system refuses the write after some hundred kilobytes of a megabyte, as a full disk would.
+#[cfg(unix)]
+#[test]
+fn a_save_that_fails_while_writing_leaves_the_old_file_and_nothing_else() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let path = folder.path().join("a.sdna");
+    fs::write(&path, "old")?;
+    let limited = r#"trap '' XFSZ && ulimit -f 400 && exec "$0" "$1""#;
+    let output =
+        Command::new("sh").args(["-c", limited, env!("CARGO_BIN_EXE_save_forever")]).arg(&path).output()?;
+    assert!(String::from_utf8_lossy(&output.stderr).contains("File too large"), "{output:?}");
+    assert_eq!((fs::read(&path)?, fs::read_dir(folder.path())?.count()), (b"old".into(), 1));
+    Ok(())
+}
+
+#[test]
+fn an_error_of_the_system_is_the_source() {
+    use std::error::Error;
+    let kind = |error: &dyn Error| error.source()?.downcast_ref::<std::io::Error>().map(std::io::Error::kind);
+    let errors: [Box<dyn Error>; 4] = [
+        Document::open("no such file", v3::schema()).unwrap_err().into(),
+        dna_runtime::file::write_atomic("no such folder/a", b"").unwrap_err().into(),
+        dna_headers::vmd::Motion::open("no such file").unwrap_err().into(),
+        makesdna::Builder::new().header("no such file.h").load().unwrap_err().into(),
+    ];
+    assert_eq!(errors.map(|error| kind(&*error)), [Some(std::io::ErrorKind::NotFound); 4]);
+}
+
+#[test]
+fn what_packs_too_well_still_opens_with_the_default_limit() -> Result<()> {
+    let mut doc = Document::new(v3::schema());
+    let zeros = doc.alloc_array(&vec![0_u64; 68_000_000]);
+    doc.set_root(zeros);
+    let saved = doc.to_bytes_with(SaveOptions::new().compression(Compression::Zstd))?;
+    let doc = Document::from_bytes(&saved, v3::schema())?;
+    assert!(doc.get(doc.root::<[u64]>()?)?.len() == 68_000_000 && saved.len() < 18_000_000);
     Ok(())
 }
 

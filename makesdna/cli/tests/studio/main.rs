@@ -4,6 +4,7 @@
 
 mod blender;
 mod corners;
+mod manual;
 mod motion;
 #[path = "../running/mod.rs"]
 #[allow(dead_code)]

@@ -3,13 +3,14 @@
 mod c;
 mod rust;
 
+use crate::emit::is_fit_for_text;
 use std::collections::{BTreeMap, HashSet};
 use std::fmt::Write;
 
 use dna_runtime::sdna::{Enum, Member, Primitive, Struct};
 
 use super::Catalog;
-use super::values::{Tree, View, declared, is_fit_for_text};
+use super::values::{Tree, View, declared};
 use crate::diagnostic::Error;
 use crate::emit::names::{Unique, c_name, rust_type, rust_value};
 

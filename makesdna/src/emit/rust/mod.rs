@@ -6,6 +6,7 @@ mod repr;
 mod structs;
 mod values;
 
+use dna_runtime::internal::printable;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
@@ -122,11 +123,8 @@ impl<'a> Emitter<'a> {
         let is_fence =
             |line: &str| !matches!(doc, Doc::Text(_)) && (line.starts_with("```") || line.starts_with("~~~"));
         // rustc refuses a comment that changes the direction of text.
-        let is_unfit = |c: char| {
-            (c.is_control() && c != '\t') || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-        };
         for line in text.lines().filter(|line| !is_fence(line)) {
-            _ = writeln!(out, "{}", format!("{indent}/// {}", line.replace(is_unfit, " ")).trim_end());
+            _ = writeln!(out, "{}", format!("{indent}/// {}", printable(line)).trim_end());
         }
     }
 

@@ -1,5 +1,6 @@
 //! Types and values as Rust spells them.
 
+use crate::emit::is_fit_for_text;
 use dna_runtime::Endian;
 use dna_runtime::internal::{Fit, Number, SealedKind};
 use dna_runtime::sdna::{PointerKind, Primitive};
@@ -52,6 +53,7 @@ impl Emitter<'_> {
     pub(super) fn struct_value(&self, layout: &StructLayout, fields: &[Spelled<'_>]) -> String {
         const ZEROED: &str = "::dna_runtime::bytemuck::Zeroable::zeroed()";
         let Some(bytes) = &layout.default else { return ZEROED.into() };
+        let stored = |name: &str| self.dna.tables.find_stored(&layout.stored_name)?.find_stored(name);
         let mut lines = Vec::new();
         for Spelled { field, name, .. } in fields {
             let bytes = &bytes[field.offset..field.end()];
@@ -61,7 +63,16 @@ impl Emitter<'_> {
                 && inner.is_some_and(|inner| inner.default.as_deref() == Some(bytes))
             {
                 lines.push(format!("{name}: ::core::default::Default::default(),"));
-            } else if bytes.iter().any(|&byte| byte != 0) {
+            } else if bytes.iter().all(|&byte| byte == 0) {
+                continue;
+            } else if inner.is_some()
+                && stored(&field.stored_name).is_some_and(|member| !is_fit_for_text(member))
+            {
+                lines.push(format!(
+                    "{name}: ::dna_runtime::bytemuck::pod_read_unaligned(b\"{}\"),",
+                    bytes.escape_ascii()
+                ));
+            } else {
                 lines.push(format!("{name}: {},", self.value(&field.ty, bytes)));
             }
         }

@@ -97,6 +97,7 @@ impl Writer<'_> {
             };
             let (label, tooltip) = (&property.about.label, &property.about.tooltip);
             let (get_doc, set_doc) = (format!(" {label}. {tooltip}"), format!(" Sets {label}, within what its definition allows."));
+            let [get_doc, set_doc] = [get_doc, set_doc].map(|doc| dna_runtime::internal::printable(&doc).into_owned());
             let (given, taken, result) = match property.is_inline_text() {
                 true => (quote!(glue::Cow<'_, str>), quote!(&str), quote!(-> ::dna_runtime::Result<()>)),
                 false => (ty.clone(), ty, quote!()),
