@@ -39,6 +39,14 @@ pub enum ErrorKind {
 ///
 /// `Debug` prints the same text as `Display`, so returning it from `main` reads well. If the operating system
 /// refused something, `source` is its `std::io::Error`.
+///
+/// ```
+/// use std::error::Error;
+///
+/// let error = dna_runtime::File::open("missing.blend").unwrap_err();
+/// assert_eq!(error.kind(), dna_runtime::ErrorKind::Io);
+/// assert!(error.to_string().contains("missing.blend") && error.source().is_some());
+/// ```
 #[derive(Clone, PartialEq, Eq)]
 pub struct Error(Box<Details>);
 
@@ -108,8 +116,8 @@ impl Error {
     }
 
     /// The message without its offset.
-    #[cfg(feature = "derive")]
-    pub(crate) fn cause(&self) -> &str {
+    #[doc(hidden)]
+    pub fn cause(&self) -> &str {
         self.0
             .message
             .split_once(": ")

@@ -21,6 +21,18 @@ const INLINE_BYTES: usize = 4096;
 pub use crate::value::source::Decoder;
 
 /// Streams values. A fault in the file is an [`io::Error`] that holds this crate's [`Error`](crate::Error).
+///
+/// ```
+/// # use dna_headers::dna;
+/// # let mut doc = dna_runtime::Document::new(dna::schema());
+/// # let light = doc.alloc(dna::Light::default());
+/// # doc.set_root(light);
+/// # let file = doc.to_file()?;
+/// let mut json = Vec::new();
+/// dna_runtime::json::Printer::new(&mut json).selection(file.select("Light[0].kind")?)?;
+/// assert_eq!(json, br#""Point""#);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Printer<'a> {
     out: &'a mut dyn Write,
     decode: Option<Decoder>,

@@ -3,6 +3,12 @@
 //! The `makesdna` generator turns struct headers into a *DNAStr*: a few tables that list every struct,
 //! member and size. [`Sdna`] decodes those tables, and with them this crate reads data that was written
 //! by another version of a program, with another pointer size or in another byte order.
+//!
+//! | to | start at |
+//! |---|---|
+//! | save ordinary Rust types | `#[derive(Dna)]`, `save` and `load`, with the `derive` feature |
+//! | save the structs of a header | `Document` |
+//! | read or change a .blend, or any other file, by path | `File` |
 #![no_std]
 #![warn(missing_debug_implementations)]
 

@@ -246,6 +246,12 @@ impl fmt::Display for Diagnostic {
 ///
 /// `Debug` prints the diagnostics as `Display` does, so returning this from `main` reads well. If a file could not be
 /// read or written, `source` is the `std::io::Error`.
+///
+/// ```
+/// let error = makesdna::Builder::new().header_text("a.h", "struct A {\n  Flaot a;\n};").load().unwrap_err();
+/// let first = &error.diagnostics()[0];
+/// assert_eq!((first.message(), first.place()), ("unknown type `Flaot`", Some(("a.h".as_ref(), 2))));
+/// ```
 #[derive(Clone)]
 pub struct Error {
     diagnostics: Vec<Diagnostic>,

@@ -1,18 +1,11 @@
 //! The owned motion.
 
-use std::collections::HashSet;
-use std::ops::Range;
-use std::path::Path;
+use dna_runtime::Text;
 
-use bytemuck::Pod;
-use dna_runtime::{Bool, Result, Text};
-
-use super::error::within;
 use super::header::MODEL_LEN;
 use super::key::{Key, each_section};
-use super::name::Name;
-use super::{Encoding, Section, Version, View, Warning, warning};
-use crate::dna::{VmdBoneFrame, VmdCameraFrame, VmdIkState, VmdLightFrame, VmdMorphFrame, VmdShadowFrame};
+use super::{Encoding, Property, Section, Version, Warning};
+use crate::dna::{VmdBoneFrame, VmdCameraFrame, VmdLightFrame, VmdMorphFrame, VmdShadowFrame};
 
 /// A motion to build, edit and save. One that was read and not edited is written back byte for byte.
 ///
@@ -60,27 +53,6 @@ pub struct Motion {
     pub(super) notes: Vec<Warning>,
 }
 
-/// The model's switches from one frame on.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Property {
-    /// The time, at 30 frames a second.
-    pub frame: u32,
-    /// Whether the model is shown.
-    pub visible: Bool,
-    /// Which IK bones are in use.
-    pub ik: Vec<VmdIkState>,
-}
-
-impl Property {
-    /// Takes over the switches that this key does not mention, each as the last of `earlier` has it.
-    pub(super) fn inherit<'a>(&mut self, earlier: impl DoubleEndedIterator<Item = &'a VmdIkState>) {
-        let mut known: HashSet<_> = self.ik.iter().map(|state| Name::of(state.name)).collect();
-        let own = self.ik.len();
-        self.ik.extend(earlier.rev().filter(|state| known.insert(Name::of(state.name))));
-        self.ik[own..].reverse();
-    }
-}
-
 impl Default for Motion {
     /// A version 2 motion with all six sections and no keys.
     fn default() -> Self {
@@ -103,31 +75,6 @@ impl Default for Motion {
 }
 
 impl Motion {
-    /// Reads a file's bytes, as [`View::parse`] does, and copies the records.
-    pub fn parse(bytes: &[u8]) -> Result<Self> {
-        View::parse(bytes)?.try_to_motion()
-    }
-
-    /// Reads a VMD file. An error names the path.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let read = || Self::from_vec(dna_runtime::internal::inputs::read(path)?);
-        read().map_err(|cause| within(format_args!("cannot read {}", path.display()), cause))
-    }
-
-    /// The bone or the morph keys are most of a large file. They keep its buffer, which halves peak memory.
-    fn from_vec(bytes: Vec<u8>) -> Result<Self> {
-        let view = View::parse(&bytes)?;
-        let (bones, morphs) = (view.range(Section::Bone), view.range(Section::Morph));
-        Ok(if bones.len() >= morphs.len() {
-            let rest = view.to_motion_with(Vec::new(), view.morphs().to_vec());
-            Self { bones: keep_records(bytes, bones), ..rest }
-        } else {
-            let rest = view.to_motion_with(view.bones().to_vec(), Vec::new());
-            Self { morphs: keep_records(bytes, morphs), ..rest }
-        })
-    }
-
     /// How many keys a section has, or `None` if the file ends before it.
     pub fn count(&self, section: Section) -> Option<usize> {
         let counts = each_section!([self], |keys| keys.len());
@@ -150,15 +97,4 @@ impl Motion {
     pub fn last_frame(&self) -> Option<u32> {
         each_section!([self], |keys| keys.iter().map(Key::time).max()).into_iter().flatten().max()
     }
-
-    /// What is odd about the motion: cut names, repeated keys, a tail and so on.
-    pub fn warnings(&self) -> Vec<Warning> {
-        warning::find(&self.bones, self)
-    }
-}
-
-fn keep_records<T: Pod>(mut bytes: Vec<u8>, range: Range<usize>) -> Vec<T> {
-    bytes.truncate(range.end);
-    bytes.drain(..range.start);
-    bytemuck::cast_slice_box(bytes.into_boxed_slice()).into_vec()
 }

@@ -8,7 +8,7 @@ use super::header::{Header, UNPADDED_BY};
 use super::plausible::looks_like_a_key;
 use super::section::Count;
 use super::view::{measure, record, take_property};
-use super::{Motion, Section, Version, View, Warning, WarningKind, warning};
+use super::{Motion, Section, Version, View, Warning, WarningKind, oddities};
 
 /// This many records in a row that look like no key end a section. Of the small kinds, which other bytes
 /// resemble easily, one does.
@@ -40,7 +40,7 @@ impl Motion {
     pub fn recover(bytes: &[u8]) -> Result<Self> {
         let header = Header::read(bytes)?;
         let version = match View::parse(bytes) {
-            Ok(view) if view.tail().is_empty() && !view.bones().iter().any(warning::is_blank) => {
+            Ok(view) if view.tail().is_empty() && !view.bones().iter().any(oddities::is_blank) => {
                 return view.try_to_motion();
             }
             Ok(view) => view.version(),

@@ -14,6 +14,14 @@ use crate::dna::{VmdBoneFrame, VmdCameraFrame, VmdLightFrame, VmdMorphFrame};
 const LONGEST: u32 = 1024;
 
 /// How far a reduced motion may be from the original, on any whole frame.
+///
+/// ```no_run
+/// let mut tolerance = dna_headers::vmd::Tolerance::default();
+/// tolerance.distance = 0.05;
+/// let mut motion = dna_headers::vmd::Motion::open("dance.vmd")?;
+/// println!("the worst error: {:?}", motion.reduce(tolerance)?.distance);
+/// # Ok::<(), dna_runtime::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Tolerance {

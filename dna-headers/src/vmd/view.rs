@@ -9,7 +9,7 @@ use dna_runtime::{DnaStruct, Error, Result, Text};
 use super::error::error;
 use super::header::{Header, MODEL_LEN, UNPADDED_BY};
 use super::section::Count;
-use super::{Motion, Property, Section, Version, Warning, warning};
+use super::{Motion, Property, Section, Version};
 use crate::dna::{
     VmdBoneFrame, VmdCameraFrame, VmdCameraFrameV1, VmdIkState, VmdLightFrame, VmdMorphFrame,
     VmdPropertyFrame, VmdShadowFrame,
@@ -210,11 +210,6 @@ impl<'a> View<'a> {
             (text, is_exact)
         });
         Ok(file)
-    }
-
-    /// What is odd about the file, with names read as CP932. This looks at every key.
-    pub fn warnings(&self) -> Vec<Warning> {
-        warning::find(self.bones(), &self.to_motion_with(Vec::new(), self.morphs().to_vec()))
     }
 
     /// Copies the records.

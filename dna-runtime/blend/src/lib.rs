@@ -1,13 +1,10 @@
 //! What the data of a .blend means. `dna-runtime` reads and writes its blocks, and this crate keeps Blender's rules.
 //!
-//! [`Blend`] has a studio's jobs, such as listing dependencies and packing a shot. [`Editor`] changes any value by path:
+//! [`Editor`] changes any value by path. [`Blend`] has a studio's jobs, such as listing dependencies and packing a shot:
 //!
 //! ```no_run
-//! let mut editor = dna_blend::Editor::new(dna_runtime::File::open("shot.blend")?);
-//! editor.set("Scene[\"sh010\"].r.sfra", 1001)?;
-//! editor.set("Image[\"wood\"].filepath", "//textures/oak.png")?;
-//! let edited = editor.finish()?;
-//! edited.file.save("out.blend")?;
+//! let shot = dna_blend::Blend::open("shot.blend")?;
+//! shot.pack(".")?.write("farm.zip", false, &mut || ())?;
 //! # Ok::<(), dna_runtime::Error>(())
 //! ```
 #![warn(missing_debug_implementations)]

@@ -25,6 +25,15 @@ use crate::value::source::Source;
 ///
 /// Members that the program does not know belong to the slot. The methods here move them with their record;
 /// plain assignment, as in `array[0] = array[1]`, leaves them where they are.
+///
+/// ```
+/// # use dna_headers::dna;
+/// let mut doc = dna_runtime::Document::new(dna::schema());
+/// let falloff = doc.alloc_array(&[1.0_f32, 0.5]);
+/// doc.array_mut(falloff)?.push(0.25);
+/// assert_eq!(doc.get(falloff)?, [1.0, 0.5, 0.25]);
+/// # Ok::<(), dna_runtime::Error>(())
+/// ```
 pub struct ArrayMut<'a, T> {
     raw: RawArray<'a>,
     element: PhantomData<T>,

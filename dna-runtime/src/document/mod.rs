@@ -49,17 +49,17 @@ pub use view::DocumentView;
 /// program's schema does not know, so that saving loses nothing.
 ///
 /// ```
-/// # fn edit<Light: dna_runtime::DnaStruct>(schema: dna_runtime::Schema) -> dna_runtime::Result<()> {
+/// use dna_headers::dna; // or your own generated module
 /// use dna_runtime::Document;
 ///
-/// let mut doc = Document::new(schema.clone());
-/// let light = doc.alloc(Light::default());
+/// let mut doc = Document::new(dna::schema());
+/// let light = doc.alloc(dna::Light { power: 40.0, ..Default::default() });
 /// doc.set_root(light);
-/// doc.save("scene.sdna")?;
+/// let bytes = doc.to_bytes()?;
 ///
-/// let doc = Document::open("scene.sdna", schema)?;
-/// let light: &Light = doc.get(doc.root()?)?;
-/// # Ok(()) }
+/// let doc = Document::from_bytes(&bytes, dna::schema())?;
+/// assert_eq!(doc.get(doc.root::<dna::Light>()?)?.power, 40.0);
+/// # Ok::<(), dna_runtime::Error>(())
 /// ```
 pub struct Document {
     program: Schema,

@@ -12,6 +12,19 @@ use crate::reconstruct::merge::Merge;
 use crate::sdna::{Endian, PointerSize};
 
 /// How a file is written. The default is this build's layout, compressed as the file was.
+///
+/// ```
+/// # use dna_headers::dna;
+/// # let mut doc = dna_runtime::Document::new(dna::schema());
+/// # let light = doc.alloc(dna::Light::default());
+/// # doc.set_root(light);
+/// use dna_runtime::document::SaveOptions;
+/// use dna_runtime::{Endian, File};
+///
+/// let bytes = doc.to_bytes_with(SaveOptions::new().endian(Endian::Big))?;
+/// assert_eq!(File::from_bytes(&bytes)?.schema().endian(), Endian::Big);
+/// # Ok::<(), dna_runtime::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default)]
 #[must_use]
 pub struct SaveOptions {

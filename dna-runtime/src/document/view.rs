@@ -19,6 +19,21 @@ const WAY_OUT: &str = "`Document::open` reads it";
 ///
 /// Making one checks the header, the schema and the index, in time that depends on the number of blocks but not on
 /// their size. The blocks' own checksums are checked only by [`DocumentView::verify`].
+///
+/// ```
+/// # use dna_headers::dna;
+/// # let mut doc = dna_runtime::Document::new(dna::schema());
+/// # let light = doc.alloc(dna::Light::default());
+/// # doc.set_root(light);
+/// # let saved = doc.to_bytes()?;
+/// # let mut words = vec![0_u64; saved.len().div_ceil(8)];
+/// # let bytes = &mut dna_runtime::bytemuck::cast_slice_mut(&mut words)[..saved.len()];
+/// # bytes.copy_from_slice(&saved);
+/// let view = dna_runtime::DocumentView::new(bytes, dna::schema())?; // bytes that are aligned to 8
+/// let light: &dna::Light = view.get(view.root()?)?;
+/// assert_eq!(light.power, 10.0);
+/// # Ok::<(), dna_runtime::Error>(())
+/// ```
 pub struct DocumentView<'a> {
     bytes: &'a [u8],
     program: Schema,

@@ -3,10 +3,10 @@
 use std::vec::Vec;
 
 use super::runs::Runs;
-use super::shaped::Target;
 use crate::error::{Result, error};
 use crate::nearest::did_you_mean;
 use crate::sdna::primitive::{Fit, Number};
+use crate::sdna::shapes::NodeId;
 use crate::sdna::{Class, PointerKind, Primitive};
 use crate::store::{Aligned, Role, Slot, Store};
 use crate::text::until_nul;
@@ -450,5 +450,20 @@ impl Store<'_> {
         }
         self.check_resize(position)?;
         self.replace(position, Content::Primitive(Primitive::Char), 1, bytes)
+    }
+}
+
+/// A value that a path has led to.
+#[derive(Clone, Copy)]
+pub(super) struct Target {
+    pub position: usize,
+    pub offset: usize,
+    pub node: NodeId,
+}
+
+impl Target {
+    /// `None` for a part of a header's struct.
+    pub fn of(value: ValueRef<'_>) -> Option<Self> {
+        Some(Self { position: value.block_index()?, offset: value.offset(), node: value.shaped()?.id })
     }
 }

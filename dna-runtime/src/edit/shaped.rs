@@ -4,38 +4,23 @@
 
 use std::vec::Vec;
 
-use super::assign::Planner;
+use super::assign::{Planner, Target};
 use crate::depth::Depth;
 use crate::error::{Result, error};
 use crate::sdna::forms::{Form, Owns};
 use crate::sdna::primitive::{Fit, Number};
-use crate::sdna::shapes::{NodeId, Shape, Ty};
+use crate::sdna::shapes::{Shape, Ty};
 use crate::sdna::{Class, Endian};
 use crate::store::{Aligned, Store};
 use crate::tree::{elements, handle_in};
 use crate::value::source::Content;
 use crate::value::{Kind, Value, ValueRef};
 
-/// A value that a path has led to.
-#[derive(Clone, Copy)]
-pub(super) struct Target {
-    position: usize,
-    offset: usize,
-    node: NodeId,
-}
-
 /// Whether the bytes that are written to hold a value yet.
 #[derive(Clone, Copy, PartialEq)]
 enum Start {
     Filled,
     Blank,
-}
-
-impl Target {
-    /// `None` for a part of a header's struct.
-    pub fn of(value: ValueRef<'_>) -> Option<Self> {
-        Some(Self { position: value.block_index()?, offset: value.offset(), node: value.shaped()?.id })
-    }
 }
 
 struct Setter<'s, 'a> {

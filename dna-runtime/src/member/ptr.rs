@@ -10,6 +10,16 @@ use core::marker::PhantomData;
 ///
 /// `Ptr<T>` names one value, `Ptr<[T]>` an array and `Ptr<str>` a text. A handle is never used for a second
 /// block, so a stale one is an error. It means something only in the document that gave it out.
+///
+/// ```
+/// # use dna_headers::dna;
+/// let mut doc = dna_runtime::Document::new(dna::schema());
+/// let notes: dna_runtime::Ptr<str> = doc.alloc_text("key light");
+/// assert_eq!(doc.get(notes)?, "key light");
+/// doc.free(notes)?;
+/// assert!(doc.get(notes).is_err());
+/// # Ok::<(), dna_runtime::Error>(())
+/// ```
 #[repr(transparent)]
 pub struct Ptr<T: ?Sized>(usize, PhantomData<fn(&T)>);
 

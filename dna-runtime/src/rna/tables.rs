@@ -10,6 +10,16 @@ use crate::sdna::names::is_same;
 use crate::value::Value;
 
 /// Every RNA struct of one generated module.
+///
+/// ```
+/// # use dna_headers::dna;
+/// # let mut doc = dna_runtime::Document::new(dna::schema());
+/// # let light = doc.alloc(dna::Light::default());
+/// # doc.set_root(light);
+/// dna::RNA.set(&mut doc, "power", -5)?; // its range starts at 0
+/// assert_eq!(dna::RNA.get(&doc, "power")?.as_f64(), Some(0.0));
+/// # Ok::<(), dna_runtime::Error>(())
+/// ```
 pub struct Registry(#[doc(hidden)] pub RegistryDef);
 
 /// The properties and functions of one DNA struct.

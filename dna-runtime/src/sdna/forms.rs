@@ -3,8 +3,7 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::reader::Reader;
-use super::sections::newer;
+use super::reader::{Reader, newer};
 use super::{Member, Sdna, Struct, StructId};
 use crate::Result;
 

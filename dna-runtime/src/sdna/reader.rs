@@ -65,3 +65,12 @@ impl<'a> Reader<'a> {
         self.take(self.position.wrapping_neg() % 4, "padding")
     }
 }
+
+/// The error for what only a later release can read.
+pub(crate) fn newer(at: usize, what: &str) -> Error {
+    Error::at(
+        crate::ErrorKind::Unsupported,
+        at,
+        alloc::format!("{what}: a newer release of dna-runtime wrote this file"),
+    )
+}

@@ -9,6 +9,13 @@ use super::{Primitive, Sdna};
 /// An [`Sdna`] together with what SDNA can't say: defaults, enum items, kinds of pointer and renames.
 ///
 /// Generated code returns one from `schema()`. Cloning is cheap.
+///
+/// ```
+/// let schema = dna_headers::dna::schema();
+/// let color = schema.require_struct("Light")?.require_member("color")?;
+/// assert_eq!(color.size(), 12);
+/// # Ok::<(), dna_runtime::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Schema {
     sdna: Arc<Sdna>,

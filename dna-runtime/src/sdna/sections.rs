@@ -7,9 +7,9 @@ use alloc::vec::Vec;
 use super::forms::Forms;
 use super::notes::{Extra, Meaning, decode_member, encode_member};
 use super::parts::{Bits, Part, Sealed, SealedKind};
-use super::reader::Reader;
+use super::reader::{Reader, newer};
 use super::{Endian, Member, Sdna, Struct};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, Result};
 
 /// Which stored members hold bit-fields or sealed bytes.
 const HOLDERS: [u8; 4] = *b"HOLD";
@@ -68,11 +68,6 @@ fn decode_holding(reader: &mut Reader<'_>) -> Result<Option<Meaning>> {
         }
         _ => return Err(newer(at, "an unknown kind of member")),
     })
-}
-
-/// The error for what only a later release can read.
-pub(crate) fn newer(at: usize, what: &str) -> Error {
-    Error::at(ErrorKind::Unsupported, at, format!("{what}: a newer release of dna-runtime wrote this file"))
 }
 
 impl Sdna {

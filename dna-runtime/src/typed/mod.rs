@@ -50,6 +50,18 @@ use writer::Writer;
 /// A type that can be saved, and loaded by any version of a program. Implement it with `#[derive(Dna)]`.
 ///
 /// Its items serve the derive alone, and may change in any release.
+///
+/// ```
+/// #[derive(dna_runtime::Dna, Debug, PartialEq)]
+/// enum Cargo {
+///     Ore { tons: u32 },
+///     Passenger(String),
+/// }
+///
+/// let hold = vec![Cargo::Ore { tons: 3 }, Cargo::Passenger("Ada".into())];
+/// assert_eq!(dna_runtime::from_slice::<Vec<Cargo>>(&dna_runtime::to_vec(&hold)?)?, hold);
+/// # Ok::<(), dna_runtime::Error>(())
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be stored",
     label = "this type does not implement `Dna`",

@@ -93,6 +93,18 @@ pub(crate) struct Via {
 ///
 /// Methods that look inside a value follow pointers first. Everything behind a null pointer is null too, but a
 /// member that could not be there is an error.
+///
+/// ```
+/// # use dna_headers::dna;
+/// # let mut doc = dna_runtime::Document::new(dna::schema());
+/// # let light = doc.alloc(dna::Light::default());
+/// # doc.set_root(light);
+/// # let file = doc.to_file()?;
+/// let light = file.get("Light[0]")?;
+/// assert_eq!(light.get("color[1]")?.as_f64()?, 1.0);
+/// assert!(light.get("colour").is_err());
+/// # Ok::<(), dna_runtime::Error>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct ValueRef<'a> {
     sdna: &'a Sdna,

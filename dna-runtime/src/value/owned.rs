@@ -8,6 +8,19 @@ use core::fmt;
 use crate::Ptr;
 
 /// What is set by path, in a file or through RNA, and what RNA returns.
+///
+/// ```
+/// # use dna_headers::dna;
+/// # let mut doc = dna_runtime::Document::new(dna::schema());
+/// # let light = doc.alloc(dna::Light::default());
+/// # doc.set_root(light);
+/// # let mut file = doc.to_file()?;
+/// use dna_runtime::Value;
+///
+/// file.set("Light[0]", Value::members([("power", 40.0.into()), ("color", [1.0, 0.5, 0.0].into())]))?;
+/// assert_eq!(file.get("Light[0].power")?.as_f64()?, 40.0);
+/// # Ok::<(), dna_runtime::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Value {

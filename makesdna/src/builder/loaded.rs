@@ -12,6 +12,12 @@ use crate::rna::Rna;
 use crate::rules::{BlenderVersion, Rules};
 
 /// Headers that were read and laid out without error. [`Builder::load`](super::Builder::load) makes one.
+///
+/// ```
+/// let dna = makesdna::Builder::new().header_text("a.h", "struct Light { float power; };").load()?;
+/// assert!(dna.render(makesdna::Output::Bin)?.starts_with(b"SDNA"));
+/// # Ok::<(), makesdna::Error>(())
+/// ```
 pub struct Dna {
     pub(super) generated: Generated,
     pub(super) rna: Option<Rna>,

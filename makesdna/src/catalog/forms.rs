@@ -5,7 +5,7 @@ use dna_runtime::internal::{Form, Forms, Owns, StructForm, Variant};
 use dna_runtime::sdna::Struct;
 use jzon::{JsonValue, object};
 
-use super::json::{set, text};
+use super::keys::{set, text};
 
 pub(super) fn add_to_json(entry: Struct<'_>, json: &mut JsonValue) {
     let Some(forms) = entry.sdna().forms() else { return };

@@ -1,29 +1,21 @@
 //! `dna.json`, in both directions. `docs/headers.md` describes it.
 
-use crate::emit::is_fit_for_text;
 use std::collections::HashMap;
 
 use dna_runtime::internal::{
     Bits, Extra, Meaning, MemberNote, Number, SdnaBuilder, Sealed, SealedKind, StructNote,
 };
-use dna_runtime::sdna::{Enum, Member, PointerKind, Primitive, Struct};
+use dna_runtime::sdna::{Enum, Member, Primitive, Struct};
 use dna_runtime::{Endian, PointerSize, Sdna};
 use jzon::{JsonValue, object};
 
+use super::keys::{POINTER_KINDS, set, text};
 use super::values::{Tree, View, integer_to_json, number_from_json, write_json};
 use super::{Catalog, Retired};
 use crate::diagnostic::{Error, Fault};
+use crate::emit::is_fit_for_text;
 
 const NEWEST_FORMAT: u8 = 2;
-pub(super) const POINTER_KINDS: [(PointerKind, &str); 3] =
-    [(PointerKind::One, "one"), (PointerKind::Array, "array"), (PointerKind::Text, "text")];
-
-/// Sets `key` only where there is something to say.
-pub(super) fn set(object: &mut JsonValue, key: &str, value: Option<impl Into<JsonValue>>) {
-    if let Some(value) = value {
-        object[key] = value.into();
-    }
-}
 
 impl Catalog {
     /// The text of `dna.json`.
@@ -183,13 +175,6 @@ impl Catalog {
                 .into()
         })
     }
-}
-
-pub(super) fn text<'a>(json: &'a JsonValue, key: &str) -> Result<&'a str, String> {
-    json[key]
-        .as_str()
-        .filter(|text| !text.contains('\0'))
-        .ok_or_else(|| format!("`{key}` is missing from {:.80}", json.dump()))
 }
 
 /// A bit-field, an arm or a member without a size.

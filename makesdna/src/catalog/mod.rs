@@ -3,6 +3,7 @@
 mod forms;
 mod headers;
 mod json;
+mod keys;
 mod order;
 mod retired;
 mod values;

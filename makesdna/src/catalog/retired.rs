@@ -6,7 +6,7 @@ use dna_runtime::{Endian, PointerSize, Sdna};
 use jzon::{JsonValue, object};
 
 use super::Catalog;
-use super::json::{POINTER_KINDS, text};
+use super::keys::{POINTER_KINDS, text};
 
 /// All in stored names.
 #[derive(Clone, Debug)]

@@ -77,7 +77,14 @@ impl Diff {
         self
     }
 
-    pub(super) fn members(&mut self, before: Struct<'_>, after: Struct<'_>, enums: &mut Enums) {
+    /// `pointees` are the types that the old schema points to.
+    pub(super) fn members(
+        &mut self,
+        before: Struct<'_>,
+        after: Struct<'_>,
+        pointees: &HashSet<&str>,
+        enums: &mut Enums,
+    ) {
         // The plan that would load the old struct is the authority on what is lost.
         let plan = Plan::of_document(before, after);
         let risks = plan.risks();
@@ -168,7 +175,7 @@ impl Diff {
         for new in added.into_iter().filter(|&new| !is_marker(new, &earlier_successors)) {
             self.push(&path(new), ChangeKind::Added, spelled(new), Keeps("old files give it its default"));
         }
-        if let Some(base) = lost_base(before, after) {
+        if let Some(base) = lost_base(before, after, pointees) {
             let effect = Loses("pointers and lists no longer reach its blocks through that");
             self.push(
                 after.name(),
@@ -365,14 +372,11 @@ fn likely_member<'a>(
 }
 
 /// What pointers or lists may have known the old struct as, if the new one no longer starts with that.
-fn lost_base<'a>(before: Struct<'a>, after: Struct<'_>) -> Option<&'a str> {
-    let is_pointed_to = |base: &Struct<'_>| {
-        let mut members = before.sdna().structs().flat_map(Struct::members);
-        members.any(|member| member.is_pointer() && member.type_id() == base.type_id())
-    };
-    let mut gone =
-        before.bases().filter(|base| after.bases().all(|kept| kept.stored_name() != base.stored_name()));
-    gone.find(is_pointed_to)
+fn lost_base<'a>(before: Struct<'a>, after: Struct<'_>, pointees: &HashSet<&str>) -> Option<&'a str> {
+    let kept: HashSet<_> = after.bases().map(Struct::stored_name).collect();
+    before
+        .bases()
+        .find(|base| !kept.contains(base.stored_name()) && pointees.contains(base.stored_name()))
         .map(Struct::name)
         .or((before.is_list_node() && !after.is_list_node()).then_some("`next` and `prev`"))
 }

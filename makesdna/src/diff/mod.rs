@@ -127,6 +127,8 @@ impl Diff {
             .collect();
         let (mut enums, added_members) =
             (BTreeSet::new(), added.iter().map(|entry| entry.members().len()).sum());
+        let pointers = old.structs().flat_map(Struct::members).filter(|member| member.is_pointer());
+        let pointees = pointers.map(Member::stored_type_name).collect();
         for before in old.structs().filter(has_data) {
             let Some(after) = new.find_stored(before.stored_name()) else {
                 let may_search = diff.spend(added_members);
@@ -143,7 +145,7 @@ impl Diff {
             if before.name() != after.name() {
                 diff.renamed(after.name(), before.name());
             }
-            diff.members(before, after, &mut enums);
+            diff.members(before, after, &pointees, &mut enums);
         }
         for after in added {
             diff.push(after.name(), ChangeKind::Added, "struct", Effect::Keeps("old files have none"));

@@ -3,7 +3,7 @@
 use crate::expr::Base;
 use dna_runtime::internal::stack_address;
 
-use super::builtin::fixed_width;
+use super::resolve::fixed_width;
 use super::resolve::{Mention, Use};
 use super::{Portability, Resolved, Resolver};
 use crate::diagnostic::Fault;

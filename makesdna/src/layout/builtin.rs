@@ -4,7 +4,7 @@ use dna_runtime::internal::SealedKind;
 use dna_runtime::sdna::{PointerKind, Primitive};
 
 use super::names::{is_of_a_library, is_of_this_crate};
-use super::resolve::{Mention, Use, opaque};
+use super::resolve::{Mention, Use, fixed_width, opaque};
 use super::{Leaf, Resolved, Resolver};
 use crate::diagnostic::Fault;
 use crate::expr::{Argument, Layer, PathKind, Type, last_part};
@@ -12,20 +12,6 @@ use crate::rules::Rules;
 use crate::target::{Family, System, SystemNumber};
 
 type Known = Option<Result<Resolved, Fault>>;
-
-pub(super) fn fixed_width(name: &str) -> Option<Primitive> {
-    Some(match name {
-        "uint8_t" => Primitive::U8,
-        "int8_t" => Primitive::I8,
-        "uint16_t" => Primitive::U16,
-        "int16_t" => Primitive::I16,
-        "uint32_t" => Primitive::U32,
-        "int32_t" => Primitive::I32,
-        "uint64_t" => Primitive::U64,
-        "int64_t" => Primitive::I64,
-        _ => return None,
-    })
-}
 
 /// The types that have the same width on every system, whether or not they promise it.
 fn same_everywhere(name: &str) -> Option<Primitive> {

@@ -3,7 +3,6 @@
 use dna_runtime::internal::{Number, SealedKind};
 use dna_runtime::sdna::{PointerKind, Primitive};
 
-use super::builtin::fixed_width;
 use super::names::{Found, Meaning, Wanted, defined_twice, is_of_this_crate};
 use super::resolved::Opaque;
 use super::{Leaf, Portability, Resolved, Resolver};
@@ -418,4 +417,18 @@ impl Resolver<'_> {
 pub(super) fn not_for_blender(what: &str, span: Span) -> Fault {
     Fault::new(span, format!("Blender's generator cannot store {what}"))
         .help("use plain numbers, arrays, pointers and structs")
+}
+
+pub(super) fn fixed_width(name: &str) -> Option<Primitive> {
+    Some(match name {
+        "uint8_t" => Primitive::U8,
+        "int8_t" => Primitive::I8,
+        "uint16_t" => Primitive::U16,
+        "int16_t" => Primitive::I16,
+        "uint32_t" => Primitive::U32,
+        "int32_t" => Primitive::I32,
+        "uint64_t" => Primitive::U64,
+        "int64_t" => Primitive::I64,
+        _ => return None,
+    })
 }

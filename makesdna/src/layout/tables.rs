@@ -93,7 +93,13 @@ pub(crate) fn build_tables(schema: &Schema, layout: &Layout, settings: Settings<
         })?;
     }
     let tables = tables.builder.finish(settings.target.pointer_size);
-    tables.map_err(|error| Fault::new(None, format!("the headers give invalid tables: {error}")))
+    tables.map_err(|error| {
+        let cause = error.cause();
+        let culprit = layout
+            .stored()
+            .find(|(_, placed)| cause.starts_with(&format!("struct `{}` ", placed.stored_name)));
+        Fault::new(culprit.map(|(index, _)| layout.declaration(index, schema).name.span), cause)
+    })
 }
 
 fn check_name(stored: &str, span: crate::source::Span) -> Result<(), Fault> {

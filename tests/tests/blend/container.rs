@@ -114,3 +114,16 @@ fn bad_files_are_named_for_what_they_are() {
     let error = File::from_vec(edited(object + 24, &[2])).unwrap().get("Object[0]").unwrap_err();
     assert!(error.to_string().contains("a count of 2"), "{error}");
 }
+
+#[test]
+#[ignore = "compresses 544 MB twice"]
+fn a_gzip_file_that_packs_too_well_is_saved_so_that_it_opens_with_the_default_limit()
+-> dna_runtime::Result<()> {
+    let packed = gzip(&[sample(FLAVOURS[0]), vec![0; 544_000_000]].concat());
+    assert!(File::from_bytes(&packed).is_err());
+    let mut file = OpenOptions::new().max_decompressed(1 << 30).from_vec(packed)?;
+    file.set("Object[0].loc[0]", 7.5)?;
+    let saved = file.to_bytes()?;
+    assert!(saved.len() > 17_000_000 && File::from_bytes(&saved)?.get("Object[0].loc[0]")?.as_f64()? == 7.5);
+    Ok(())
+}

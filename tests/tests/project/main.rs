@@ -1,4 +1,5 @@
-//! What holds for the project as a whole: its imports, its manual, and what it has released.
+//! What holds for the project as a whole: its imports, its manual, and its packages.
 
 mod imports;
+mod install;
 mod manual;

@@ -28,7 +28,7 @@ fn every_header_is_accepted_and_the_code_beside_it_runs() {
         ("dna/light.rs", "// dna/light.rs"),
         ("src/main.rs", "// src/main.rs"),
         ("tile.h", "struct Tile"),
-        ("angle.rs", "\"degrees\""),
+        ("angle.rs", "pub angle: f32"),
     ] {
         user.write(path, find(words));
     }

@@ -21,6 +21,12 @@ fn files_of_format_1_still_open() -> Result<()> {
 }
 
 #[test]
+fn a_catalog_of_format_1_still_opens() {
+    let catalog = makesdna::Catalog::from_json(include_str!("../../fixtures/format1.dna.json")).unwrap();
+    assert_eq!(makesdna::Diff::between(catalog.schema(), &v3::schema()).changes(), []);
+}
+
+#[test]
 fn a_new_build_gives_an_old_file_its_defaults() -> Result<()> {
     let mut old = Document::new(v1::schema());
     let items = old.alloc_array(&[v1::Item { id: 4, count: 255, ..Default::default() }]);

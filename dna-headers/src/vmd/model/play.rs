@@ -32,6 +32,17 @@ pub struct Placement {
 }
 
 /// Plays a motion on a [`Model`], with its IK, inherited moves and bone morphs, but without physics.
+///
+/// ```no_run
+/// use dna_headers::vmd::{Model, Motion, Player};
+///
+/// let (motion, model) = (Motion::open("dance.vmd")?, Model::open("miku.pmx")?);
+/// let (mut player, head) = (Player::new(&motion, &model)?, model.bone("頭")?);
+/// for frame in 0..30 {
+///     println!("{:?}", player.pose(frame.into())?[head].position);
+/// }
+/// # Ok::<(), dna_runtime::Error>(())
+/// ```
 pub struct Player<'a> {
     motion: &'a Motion,
     model: &'a Model,

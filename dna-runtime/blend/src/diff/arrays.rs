@@ -7,7 +7,8 @@ use dna_runtime::value::{Kind, Selection};
 use dna_runtime::{Result, ValueRef};
 use serde_json::Value as Json;
 
-use super::shown::{has_pointers, is_text, printed, quoted};
+use super::shown::{is_text, printed, quoted};
+use super::walk::has_pointers;
 use super::walk::{FEW, Step, Task, Walk};
 use super::{align, ignored};
 

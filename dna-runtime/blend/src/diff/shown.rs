@@ -6,7 +6,7 @@ use dna_runtime::value::{Kind, Selection};
 use dna_runtime::{Result, ValueRef};
 use serde_json::Value as Json;
 
-use super::walk::Walk;
+use super::walk::{Walk, has_pointers};
 use crate::blend::Blend;
 use crate::members::behind;
 
@@ -41,12 +41,6 @@ pub(super) fn printed(value: ValueRef<'_>) -> Option<Json> {
     } else {
         serde_json::from_slice(&text[..len]).ok()
     }
-}
-
-pub(super) fn has_pointers(value: ValueRef<'_>) -> bool {
-    value.primitive().is_none()
-        && value.kind() != Kind::Bytes
-        && value.struct_type().is_none_or(Struct::has_pointers)
 }
 
 /// What may lie after the NUL of a text is zeros, and the 3 stray bytes of an old raw block.

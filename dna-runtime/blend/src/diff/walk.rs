@@ -9,7 +9,6 @@ use dna_runtime::value::Kind;
 use dna_runtime::{File, Result, ValueRef};
 use serde_json::Value as Json;
 
-use super::shown::has_pointers;
 use super::{Change, ignored};
 use crate::blend::Blend;
 use crate::members::{behind, int};
@@ -447,4 +446,10 @@ impl<'a> Walk<'a> {
             }
         }
     }
+}
+
+pub(super) fn has_pointers(value: ValueRef<'_>) -> bool {
+    value.primitive().is_none()
+        && value.kind() != Kind::Bytes
+        && value.struct_type().is_none_or(Struct::has_pointers)
 }

@@ -15,6 +15,12 @@ use crate::members::{refused, within};
 use crate::rules::Edited;
 
 /// One way to change paths.
+///
+/// ```no_run
+/// let shot = dna_blend::Blend::open("shot.blend")?;
+/// shot.remap(&[dna_blend::Remap::Find("textures".into())])?.file.save("shot.blend")?;
+/// # Ok::<(), dna_runtime::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Remap {

@@ -14,6 +14,13 @@ use super::{counts, ids, links, properties, render, texts};
 
 /// Edits a file by path. [`Editor::finish`] then brings up to date what follows from the edits, and refuses what
 /// Blender would call corrupt. A file that is not a .blend has no such rules.
+///
+/// ```no_run
+/// let mut editor = dna_blend::Editor::new(dna_runtime::File::open("shot.blend")?);
+/// editor.set("Scene[0].r.sfra", 1001)?;
+/// editor.finish()?.file.save("out.blend")?;
+/// # Ok::<(), dna_runtime::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Editor {
     before: File,

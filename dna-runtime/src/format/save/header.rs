@@ -7,8 +7,7 @@ use std::vec::Vec;
 use super::{ALIGN, ENTRY_BYTES, MAGIC};
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::compression::{Compression, over_limit};
-use crate::sdna::reader::Reader;
-use crate::sdna::sections::newer;
+use crate::sdna::reader::{Reader, newer};
 use crate::sdna::{Endian, PointerSize, Sdna};
 
 const NEWEST_FORMAT: u64 = 2;

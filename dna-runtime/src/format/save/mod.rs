@@ -150,3 +150,16 @@ fn check_block(header: &Header, bytes: &[u8], position: usize, entry: &Entry) ->
     }
     Ok(())
 }
+
+fn encode_entry(entry: &Entry, content: Content, checksum: u32) -> [[u8; 8]; 4] {
+    let (kind, ty) = match content {
+        Content::Struct(id) => (0, id.index()),
+        Content::Primitive(primitive) => {
+            (1, PRIMITIVES.iter().position(|&known| known == primitive).unwrap_or(0))
+        }
+        _ => (2, 0),
+    };
+    let width = if entry.count.is_multiple_of(entry.width) { entry.width } else { 1 };
+    [entry.address, entry.count as u64, u64::from(checksum) | (width as u64) << 32, ty as u64 | kind << 16]
+        .map(u64::to_le_bytes)
+}

@@ -2,8 +2,8 @@
 
 use std::vec::Vec;
 
+use super::encode_entry;
 use super::header::CHECKSUM_BYTES;
-use super::writer::encode_entry;
 use super::{ALIGN, ENTRY_BYTES, Header, check_block, for_each_entry};
 use crate::error::{Result, error};
 use crate::format::Sink;

@@ -4,13 +4,13 @@ use std::borrow::Cow;
 use std::vec::Vec;
 
 use super::header::CHECKSUM_BYTES;
-use super::{ALIGN, ENTRY_BYTES, Header, PRIMITIVES};
+use super::{ALIGN, ENTRY_BYTES, Header, encode_entry};
 use crate::error::{Result, error};
 use crate::format::{Compression, Placed, Sink};
 use crate::reconstruct::{Plan, Rules};
 use crate::sdna::{PointerSize, Schema};
 use crate::store::{ByContent, Store, plan_between};
-use crate::value::source::{Content, Entry, PAGE_BYTES, Source};
+use crate::value::source::{Content, PAGE_BYTES, Source};
 
 /// Adds up the checksum of what goes through it.
 struct Checked<'a> {
@@ -136,17 +136,4 @@ pub(in crate::format) fn write(
     checksum.update(&index);
     out.out.write(&index)?;
     out.out.write(&checksum.finalize().to_le_bytes())
-}
-
-pub(super) fn encode_entry(entry: &Entry, content: Content, checksum: u32) -> [[u8; 8]; 4] {
-    let (kind, ty) = match content {
-        Content::Struct(id) => (0, id.index()),
-        Content::Primitive(primitive) => {
-            (1, PRIMITIVES.iter().position(|&known| known == primitive).unwrap_or(0))
-        }
-        _ => (2, 0),
-    };
-    let width = if entry.count.is_multiple_of(entry.width) { entry.width } else { 1 };
-    [entry.address, entry.count as u64, u64::from(checksum) | (width as u64) << 32, ty as u64 | kind << 16]
-        .map(u64::to_le_bytes)
 }

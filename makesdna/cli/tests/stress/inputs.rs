@@ -87,13 +87,13 @@ pub fn mesh(vertices: u32) -> Vec<u8> {
     )
 }
 
-/// `count` values of a one-byte struct that is embedded 998 deep.
-pub fn nested(declarator: &str, count: u32) -> Vec<u8> {
+/// `count` values of a one-byte struct that is embedded `depth` deep.
+pub fn nested(declarator: &str, depth: u32, count: u32) -> Vec<u8> {
     let mut structs = vec![declare("S0", 1, &[("char", "a")])];
     structs.extend(
-        (0..998).map(|level| declare(&format!("S{}", level + 1), 1, &[(&format!("S{level}"), declarator)])),
+        (0..depth).map(|level| declare(&format!("S{}", level + 1), 1, &[(&format!("S{level}"), declarator)])),
     );
-    blend(&structs, &block(b"GLOB", 4096, FIRST + 998, count, &vec![0; count as usize]))
+    blend(&structs, &block(b"GLOB", 4096, FIRST + depth, count, &vec![0; count as usize]))
 }
 
 pub fn bones(keys: impl IntoIterator<Item = (String, u32)>) -> Vec<u8> {

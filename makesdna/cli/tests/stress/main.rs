@@ -4,6 +4,7 @@
 
 mod destroying;
 mod inputs;
+mod limits;
 mod memory;
 mod text;
 mod time;

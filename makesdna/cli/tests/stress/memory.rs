@@ -8,8 +8,10 @@ fn a_blend_of_countless_empty_blocks_is_refused_and_the_next_is_listed() {
     // Every 20 zeros are a block, whose entry in the index is three times that size.
     let folder = Folder::with([("a.blend", b"BLENDER_v279".to_vec()), ("b.blend", mesh(1))]);
     std::fs::File::options().write(true).open(folder.path("a.blend")).unwrap().set_len(100 << 20).unwrap();
-    let text = folder.run("ulimit -v 400000 && makesdna ls .", 2);
-    assert!(text.contains("not enough memory") && text.contains("b.blend: Blender"), "{text}");
+    for kilobytes in [300_000, 400_000] {
+        let text = folder.run(&format!("ulimit -v {kilobytes} && makesdna ls ."), 2);
+        assert!(text.contains("not enough memory") && text.contains("b.blend: Blender"), "{text}");
+    }
 }
 
 #[test]
@@ -17,12 +19,12 @@ fn a_long_listing_and_a_long_value_are_streamed() {
     let folder = Folder::with([
         ("many/a.blend", blend(&[], &block(b"OB\0\0", 0, 0, 0, &[]).repeat(300_000))),
         ("many/b.blend", mesh(1)),
-        ("long.blend", nested(&"a".repeat(1000), 20_000)),
+        ("long.blend", nested(&"a".repeat(1000), 200, 100_000)),
     ]);
     folder.says("makesdna ls many | wc -l", 0, "300003");
     // The whole value would take 20 GB.
     for files in ["long.blend", "long.blend many/b.blend"] {
-        folder.says(&format!("makesdna get {files} S998 | head -c 50000000 | wc -c"), 0, "50000000");
+        folder.says(&format!("makesdna get {files} S200 | head -c 50000000 | wc -c"), 0, "50000000");
     }
 }
 

@@ -50,7 +50,7 @@ fn rust_that_is_long_or_just_within_the_limit_is_read() {
 
 #[test]
 fn a_value_that_is_too_deep_to_print_is_refused() {
-    let folder = Folder::with([("a.blend", nested(&format!("a{}", "[1]".repeat(16)), 1))]);
+    let folder = Folder::with([("a.blend", nested(&format!("a{}", "[1]".repeat(16)), 998, 1))]);
     folder.says("makesdna dump a.blend", 2, "ask for a part of it");
     folder.says("makesdna get a.blend 'S998[0]'", 2, "ask for a part of it");
 }

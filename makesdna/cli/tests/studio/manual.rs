@@ -19,7 +19,8 @@ fn lay_out(studio: &Studio) {
         fs::write(studio.path(name), bytes).unwrap();
     };
     let own = |path: &str| fs::read(workspace().join(path)).unwrap();
-    ["tests/fixtures/scene.sdna", "tests/headers/features.h"].iter().for_each(|path| write(path, &own(path)));
+    write("tests/fixtures/scene.sdna", &own("tests/fixtures/scene.sdna"));
+    succeed(Command::new("cp").arg("-r").arg(workspace().join("dna-headers")).arg(studio.path("")));
     for name in ["game.h", "dna/game.h", "blender/source/blender/makesdna/DNA_a.h"] {
         write(
             name,
