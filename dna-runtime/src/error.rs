@@ -44,7 +44,7 @@ pub enum ErrorKind {
 /// use std::error::Error;
 ///
 /// let error = dna_runtime::File::open("missing.blend").unwrap_err();
-/// assert_eq!(error.kind(), dna_runtime::ErrorKind::Io);
+/// assert_eq!(error.kind(), dna_runtime::ErrorKind::NotFound);
 /// assert!(error.to_string().contains("missing.blend") && error.source().is_some());
 /// ```
 #[derive(Clone, PartialEq, Eq)]

@@ -53,6 +53,7 @@ pub struct Blend {
     /// In file order. An ID's position here is its *number*.
     pub(crate) ids: Vec<Id>,
     keys: OnceLock<Keys>,
+    all_packed: OnceLock<BTreeSet<usize>>,
 }
 
 #[derive(Clone, Debug)]
@@ -144,6 +145,7 @@ impl Blend {
             is_on_disk: false,
             ids,
             keys: OnceLock::new(),
+            all_packed: OnceLock::new(),
         })
     }
 
@@ -198,6 +200,17 @@ impl Blend {
     /// The numbers of the IDs with this code.
     pub(crate) fn with_code(&self, code: &'static str) -> impl Iterator<Item = usize> {
         (0..self.ids.len()).filter(move |&id| self.ids[id].code() == code)
+    }
+
+    /// The libraries whose data is all in an archive in this file, so that nothing is linked from their own.
+    pub(crate) fn all_packed(&self) -> &BTreeSet<usize> {
+        self.all_packed.get_or_init(|| {
+            let parent = |archive| target(self.value(archive).ok()?, "archive_parent_library").ok()?;
+            let mut parents: BTreeSet<_> =
+                self.with_code("LI").filter_map(|archive| self.id_at(parent(archive)?)).collect();
+            self.ids.iter().filter_map(|id| id.library).for_each(|library| _ = parents.remove(&library));
+            parents
+        })
     }
 
     pub(crate) fn active_scene(&self) -> Result<Option<usize>> {

@@ -9,7 +9,6 @@ use crate::raw::reserve;
 
 /// The first change after a copy clones one chunk, and the list of chunks.
 const CHUNK: usize = 512;
-const HEADROOM: usize = 96 << 20;
 
 #[derive(Clone)]
 pub(super) struct Table<T> {
@@ -36,10 +35,6 @@ impl<T: Clone> Table<T> {
     pub fn push(&mut self, item: T) -> Result<()> {
         let chunks = own(&mut self.chunks);
         if self.len.is_multiple_of(CHUNK) {
-            // Small chunks could take the last byte, and then another thread would abort. Stop while there is room.
-            if self.len > 0 && self.len.is_multiple_of(128 * CHUNK) {
-                reserve(std::hint::black_box(&mut Vec::<u8>::new()), HEADROOM)?;
-            }
             let mut chunk = Vec::new();
             reserve(&mut chunk, if self.len == 0 { 1 } else { CHUNK })?;
             reserve(chunks, 1)?;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use dna_runtime::internal::printable;
 use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde_json::json;
 use walkdir::WalkDir;
 
@@ -16,6 +17,16 @@ use crate::progress;
 const AHEAD: usize = 32;
 /// A file whose output is longer than this waits for its turn, and is then printed as it is read.
 const MOST_HELD: usize = 1 << 20;
+
+/// `None` where the files are better read in turn.
+fn threads_for(files: usize) -> Option<ThreadPool> {
+    // Under a cap such as `ulimit -v`, a large file could take the memory that another thread needs, which would abort.
+    #[cfg(unix)]
+    if rlimit::Resource::AS.get_soft().is_ok_and(|cap| cap < rlimit::INFINITY) {
+        return None;
+    }
+    (files > 1).then(|| ThreadPoolBuilder::new().build().ok())?
+}
 
 /// Holds output, up to a limit.
 struct Held(Vec<u8>, bool);
@@ -112,11 +123,11 @@ impl Files {
             }
         };
         let (mut total, mut failed, mut separator) = (0, 0, "[");
-        for chunk in files.chunks(AHEAD * std::thread::available_parallelism().map_or(1, usize::from)) {
-            let outcomes: Vec<_> = if let [only] = chunk {
-                vec![ahead(only)]
-            } else {
-                chunk.par_iter().with_max_len(1).map(ahead).collect()
+        let pool = threads_for(files.len());
+        for chunk in files.chunks(AHEAD * pool.as_ref().map_or(1, ThreadPool::current_num_threads)) {
+            let outcomes: Vec<_> = match &pool {
+                Some(pool) => pool.install(|| chunk.par_iter().with_max_len(1).map(ahead).collect()),
+                None => chunk.iter().map(ahead).collect(),
             };
             for ((path, _), outcome) in chunk.iter().zip(outcomes) {
                 is_json.then(|| writeln!(out, "{}", std::mem::replace(&mut separator, ","))).transpose()?;

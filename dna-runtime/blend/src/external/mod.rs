@@ -10,7 +10,7 @@ use dna_runtime::{Error, File, Result, ValueRef};
 
 use crate::blend::Blend;
 use crate::locations::{bytes_of, is_frame_of, joined, path_of, resolve, split_name, tile_name};
-use crate::members::{behind, elements, has_bits, int, refused, target, text, text_value, within};
+use crate::members::{behind, elements, has_bits, int, refused, text, text_value, within};
 use kinds::When;
 pub(crate) use kinds::{KINDS, Kind, Need, Shape};
 
@@ -76,14 +76,7 @@ impl Blend {
                 When::Starts(member, start) => text(value, member)?.starts_with(start.as_bytes()),
                 When::Code(code) => self.ids[id].code() == code,
                 When::Owner(all) => self.holds(kind, all, id, self.value(id)?)?,
-                When::AllPacked => {
-                    let is_its_archive = |other| {
-                        self.value(other).and_then(|other| target(other, "archive_parent_library"))
-                            == Ok(Some(self.ids[id].block))
-                    };
-                    self.with_code("LI").any(is_its_archive)
-                        && self.ids.iter().all(|other| other.library != Some(id))
-                }
+                When::AllPacked => self.all_packed().contains(&id),
             };
             if !holds {
                 return Ok(false);

@@ -67,10 +67,19 @@ fn of_generic_structs() {
 }
 
 #[test]
-fn of_a_path_and_of_libraries() {
+fn of_a_path() {
+    let folder = Folder::with([("a.blend", mesh(1))]);
+    folder.says(&format!("makesdna get a.blend 'Mesh{}'", "[*]".repeat(17)), 2, "at most 16");
+}
+
+#[test]
+fn of_libraries() {
     let links: Vec<_> = (0..10_001).map(|at| (format!("m{at}"), format!("a@//{at}.blend"))).collect();
     let links: Vec<_> = links.iter().map(|(name, link)| (&**name, &**link)).collect();
-    let folder = Folder::with([("a.blend", mesh(1)), ("many.blend", with_paths(&links))]);
-    folder.says(&format!("makesdna get a.blend 'Mesh{}'", "[*]".repeat(17)), 2, "at most 16");
+    let folder = Folder::with([("many.blend", with_paths(&links))]);
+    // Those that are missing do not count.
+    folder.says("makesdna blend deps many.blend --check", 1, "10000.blend");
+    let library = with_paths(&[("a", "//a.png")]);
+    (0..10_001).for_each(|at| folder.write(&format!("{at}.blend"), &library));
     folder.says("makesdna blend deps many.blend", 2, "over 10000 libraries");
 }

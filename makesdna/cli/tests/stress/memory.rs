@@ -8,7 +8,7 @@ fn a_blend_of_countless_empty_blocks_is_refused_and_the_next_is_listed() {
     // Every 20 zeros are a block, whose entry in the index is three times that size.
     let folder = Folder::with([("a.blend", b"BLENDER_v279".to_vec()), ("b.blend", mesh(1))]);
     std::fs::File::options().write(true).open(folder.path("a.blend")).unwrap().set_len(100 << 20).unwrap();
-    for kilobytes in [300_000, 400_000] {
+    for kilobytes in [250_000, 400_000] {
         let text = folder.run(&format!("ulimit -v {kilobytes} && makesdna ls ."), 2);
         assert!(text.contains("not enough memory") && text.contains("b.blend: Blender"), "{text}");
     }
