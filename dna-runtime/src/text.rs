@@ -45,7 +45,7 @@ fn unmarked_order(sample: &[u8]) -> Option<bool> {
 /// Whether a character steers a terminal, or changes the order in which the text around it is shown.
 fn steers(letter: char) -> bool {
     (letter.is_control() && !matches!(letter, '\n' | '\t'))
-        || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+        || matches!(letter, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// The text with each such character as an escape like `\u001b`, which inside a JSON string still means that character.

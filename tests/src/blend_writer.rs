@@ -298,8 +298,8 @@ pub fn with_paths(materials: &[(&str, &str)]) -> Vec<u8> {
     let mut w = Writer::new(FLAVOURS[3], FILM, "BLENDER");
     let rows = || materials.iter().zip((0x1000..).step_by(0x100));
     for (&(name, path), address) in rows() {
-        let fields =
-            [("id.name", Text(&format!("MA{name}"))), ("id.flag", Int(0x200)), ("uses", Int(address + 0x10))];
+        let material = format!("MA{name}");
+        let fields = [("id.name", Text(&material)), ("id.flag", Int(0x200)), ("uses", Int(address + 0x10))];
         w.structs("MA", address, "Material", &[&fields]);
         if !path.contains('@') {
             let (packed, name) = (path.strip_prefix("packed:"), format!("IM{name}"));

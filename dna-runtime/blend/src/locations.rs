@@ -89,12 +89,6 @@ pub(crate) fn around_number(name: &[u8]) -> Option<(&[u8], &[u8])> {
     Some((&name[..start], &name[end..]))
 }
 
-/// Whether `other` is a frame of the sequence that `name` is one of.
-pub(crate) fn is_frame_of(name: &[u8], other: &[u8]) -> bool {
-    let digits = around_number(name).and_then(|(head, tail)| other.strip_prefix(head)?.strip_suffix(tail));
-    digits.is_some_and(|digits| !digits.is_empty() && digits.iter().all(u8::is_ascii_digit))
-}
-
 /// The name of one tile of a UDIM set. Before 3.1, the stored name is that of the first tile.
 pub(crate) fn tile_name(name: &[u8], tile: i128) -> Vec<u8> {
     let at_token = |token: &[u8], text: String| {
@@ -138,7 +132,7 @@ mod tests {
     fn one_name_stands_for_many() {
         let frames = ["v2_0001.jp2", "v2_12345.jp2", "v3_0001.jp2", "v2_.jp2", "v2_0001.jp3", "v2_notes.jp2"];
         assert_eq!(
-            frames.map(|name| is_frame_of(b"v2_0001.jp2", name.as_bytes())),
+            frames.map(|name| around_number(b"v2_0001.jp2") == around_number(name.as_bytes())),
             [true, true, false, false, false, false]
         );
         let names =

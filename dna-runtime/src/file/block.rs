@@ -8,7 +8,7 @@ use crate::sdna::Struct;
 use crate::store::Slot;
 use crate::text::until_nul;
 use crate::value::ValueRef;
-use crate::value::source::{Entry, Source};
+use crate::value::source::{Entry, PAGE_BYTES, Source};
 
 /// One block of a [`File`].
 #[derive(Clone, Copy)]
@@ -116,6 +116,24 @@ impl<'a> Block<'a> {
         visit: impl FnOnce(ValueRef<'_>) -> Result<T, E>,
     ) -> Result<T, E> {
         ValueRef::unread_block(&self.file.store, self.index, self.via.map(Slot::via))?.with_bytes(visit)
+    }
+
+    /// Compares a page at a time, and keeps none.
+    #[doc(hidden)]
+    pub fn has_same_bytes(self, other: Block<'_>) -> Result<bool> {
+        let len = self.entry().len;
+        let (mut ours, mut theirs) = (std::vec![0; len.min(PAGE_BYTES)], std::vec![0; len.min(PAGE_BYTES)]);
+        let mut is_same = len == other.entry().len;
+        for start in (0..len).step_by(PAGE_BYTES) {
+            if !is_same {
+                break;
+            }
+            let end = PAGE_BYTES.min(len - start);
+            self.file.store.read_into(self.index, start, &mut ours[..end])?;
+            other.file.store.read_into(other.index, start, &mut theirs[..end])?;
+            is_same = ours == theirs;
+        }
+        Ok(is_same)
     }
 }
 

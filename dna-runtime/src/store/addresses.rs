@@ -191,6 +191,7 @@ impl Store<'_> {
         let entry = &mut self.blocks[position].entry;
         (entry.code, entry.list) = (original.code, 0);
         entry.scope = if original.is_top_level() { Entry::TOP } else { Entry::LOOSE };
+        self.id_names = Default::default();
     }
 
     pub(super) fn check_free(&self, position: usize) -> Result<()> {

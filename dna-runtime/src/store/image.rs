@@ -18,7 +18,7 @@ const LEAST_READ: usize = 4 << 10;
 const MOST_READ: usize = 1 << 20;
 
 /// A file that is read in pieces.
-pub(crate) trait Medium: Send + Sync {
+pub(crate) trait Medium: Send + Sync + std::panic::UnwindSafe + std::panic::RefUnwindSafe {
     fn len(&self) -> usize;
 
     /// Fills at least `least` bytes of `out`, and more if they are cheap. Returns how many.

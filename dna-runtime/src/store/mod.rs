@@ -5,6 +5,7 @@
 
 mod addresses;
 mod aligned;
+mod id_names;
 mod image;
 mod migrate;
 mod owners;
@@ -20,12 +21,13 @@ use std::sync::OnceLock;
 use triomphe::Arc;
 
 use crate::error::{Error, ErrorKind, Result, error};
-use crate::sdna::{Schema, Sdna};
-use crate::value::source::{Content, Entry, Source};
+use crate::sdna::{Schema, Sdna, Struct};
+use crate::value::source::{Content, Entry, Source, Unique};
 use crate::value::{Alias, Decoder};
 use addresses::Addresses;
 pub(crate) use addresses::Habits;
 pub(crate) use aligned::{Aligned, Shuffle};
+use id_names::IdNames;
 pub(crate) use image::{Image, Medium};
 use migrate::Layouts;
 pub(crate) use migrate::{Boxing, ByContent, Unboxing, plan_between};
@@ -65,6 +67,7 @@ pub(crate) struct Store<'a> {
     /// Only in a store of another program's file. Elsewhere a pointer holds a handle.
     addresses: Option<Arc<Addresses>>,
     owners: Owners,
+    id_names: IdNames,
 }
 
 /// The index of a file, while it is read.
@@ -113,6 +116,7 @@ impl<'a> Store<'a> {
             layouts: Arc::new(Layouts::new(&schema)),
             addresses: habits.map(|habits| Arc::new(Addresses::new(habits, index.len()))),
             owners: Owners::default(),
+            id_names: IdNames::default(),
             blocks: index.0,
             schema,
         }
@@ -220,7 +224,7 @@ impl<'a> Store<'a> {
         self.label_new(&mut entry, position)?;
         self.blocks.push(Block { entry, data: Some(Data::owned(bytes)), view: OnceLock::new() })?;
         (self.last_handle, self.is_edited, self.is_relinked) = (self.last_handle + 1, true, true);
-        self.owners.touch(position, 0..len);
+        self.touch(position, 0..len);
         Ok(position)
     }
 
@@ -233,6 +237,7 @@ impl<'a> Store<'a> {
     }
 
     fn forget(&mut self, position: usize) {
+        self.touch(position, 0..0);
         let entry = self.blocks[position].entry;
         self.freed += usize::from(!entry.is_freed());
         let entry = Entry { content: Content::Freed, len: 0, count: 0, ..entry };
@@ -301,6 +306,10 @@ impl Source for Store<'_> {
 
     fn decoder(&self) -> Option<Decoder> {
         self.decoder
+    }
+
+    fn ids_by_name(&self, ty: Struct<'_>, list: &dyn Fn() -> Unique) -> Option<std::sync::Arc<Unique>> {
+        self.unique_ids(ty, list)
     }
 
     fn aliases(&self) -> &[Alias] {

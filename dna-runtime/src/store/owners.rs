@@ -38,7 +38,7 @@ impl Clone for Owners {
 impl Owners {
     #[inline]
     pub fn touch(&mut self, position: usize, range: Range<usize>) {
-        if let Some(known) = &mut self.0 {
+        if let Some(known) = self.0.as_mut().filter(|_| !range.is_empty()) {
             if known.touched.len() >= MOST_TOUCHED {
                 self.0 = None;
             } else if known.touched.last() != Some(&(position, range.clone())) {

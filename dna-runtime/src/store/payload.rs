@@ -160,7 +160,7 @@ impl Store<'_> {
     /// The bytes, to change within `touched`. The block's views are dropped.
     #[inline]
     pub fn bytes_mut(&mut self, position: usize, touched: Range<usize>, align: usize) -> Result<&mut [u8]> {
-        self.owners.touch(position, touched);
+        self.touch(position, touched);
         let (bytes, _) = self.owned(position)?;
         bytes.require_align(align);
         Ok(bytes.bytes_mut())
@@ -197,7 +197,7 @@ impl Store<'_> {
             return Ok(());
         }
         let (page_len, entry) = (self.page_len(entry), *entry);
-        self.owners.touch(position, offset..end);
+        self.touch(position, offset..end);
         self.is_edited = true;
         let block = &mut self.blocks[position];
         block.view = OnceLock::new();
@@ -249,7 +249,7 @@ impl Store<'_> {
         self.blocks[position] =
             Block { entry, data: Some(Arc::new(Data::Owned(bytes, ids))), view: OnceLock::new() };
         (self.is_edited, self.is_relinked) = (true, self.is_relinked || len != old.len);
-        self.owners.touch(position, 0..len);
+        self.touch(position, 0..len);
         Ok(())
     }
 
@@ -257,6 +257,7 @@ impl Store<'_> {
     pub fn give_type(&mut self, position: usize, content: Content) -> Result<()> {
         if self.entry(position).content == Content::Raw && content != Content::Raw {
             self.owned(position)?;
+            self.touch(position, 0..0);
             let (size, entry) = (content.size(&self.schema), &mut self.blocks[position].entry);
             (entry.content, entry.count) = (content, entry.len / size);
         }
@@ -301,7 +302,7 @@ impl Store<'_> {
             self.is_relinked = true;
         }
         let changed = shuffle.changed(len / size);
-        self.owners.touch(position, changed.start * size..changed.end * size);
+        self.touch(position, changed.start * size..changed.end * size);
         Ok(())
     }
 

@@ -4,9 +4,10 @@ use alloc::borrow::Cow;
 use alloc::vec::Vec;
 
 use super::path::{Matches, no_such_name};
-use super::source::{Decoder, utf8};
-use super::{Kind, ValueRef};
-use crate::error::Result;
+use super::source::{Decoder, Unique, utf8};
+use super::{Kind, Type, ValueRef};
+use crate::error::{Error, ErrorKind, Result};
+use crate::sdna::Member;
 
 impl<'a> ValueRef<'a> {
     pub(crate) fn decoder(self) -> Decoder {
@@ -54,8 +55,42 @@ impl<'a> ValueRef<'a> {
         if value.kind() == Kind::Null {
             return Ok(value.absent_element());
         }
-        let element = value.nth(value.position_of(name)?)?;
+        let element = match value.known_id(name) {
+            Some(id) => id?,
+            None => value.nth(value.position_of(name)?)?,
+        };
         if element.node.is_some() { Ok(element) } else { element.follow() }
+    }
+
+    /// The one ID of these with this name, if the source knows it without a search.
+    fn known_id(self, name: &str) -> Option<Result<Self>> {
+        let (Type::Records(ty), Some((source, _))) = (self.ty, self.home) else { return None };
+        let ty = self.sdna.get(ty);
+        let id = ty.find_member("id").filter(|id| id.offset() == 0).and_then(Member::embedded)?;
+        let is_inline = id.stored_name() == "ID"
+            && id.find_member("name").is_some_and(|name| !name.is_pointer() && name.stored_name() == "name");
+        if !is_inline || source.decoder().is_some() {
+            return None;
+        }
+        let list = || {
+            let mut names = Unique::new();
+            let mut note = |id: ValueRef<'_>| {
+                let position = id.home.map(|home| home.1).filter(|&at| source.entry(at).count == 1)?;
+                names
+                    .entry(id.id_name()?.get(2..)?.into())
+                    .and_modify(|twice| *twice = None)
+                    .or_insert(Some(position));
+                Some(())
+            };
+            // Anything odd is left to the search, which can say what is wrong.
+            let odd = || Error::new(ErrorKind::Damaged, "");
+            let listed = self.elements().and_then(|all| all.visit(|id| note(id).ok_or_else(odd)));
+            listed.map(|()| names).unwrap_or_default()
+        };
+        let position = (*source.ids_by_name(ty, &list)?.get(name.as_bytes())?)?;
+        Some(ValueRef::unread_block(source, position, None).and_then(|block| {
+            if block.len.is_some() { block.element(0) } else { Self { is_block: false, ..block } }.loaded()
+        }))
     }
 
     pub(crate) fn position_of(self, name: &str) -> Result<usize> {

@@ -11,6 +11,9 @@ use crate::{Error, Result};
 /// A block above this size is read a page at a time, unless it is in memory already.
 pub(crate) const PAGE_BYTES: usize = 64 << 10;
 
+/// The position of the block that has each name, or `None` if several have it.
+pub(crate) type Unique = alloc::collections::BTreeMap<alloc::boxed::Box<[u8]>, Option<usize>>;
+
 /// What a block says that it holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Content {
@@ -61,6 +64,8 @@ pub(crate) trait Source: Sync {
     fn decoder(&self) -> Option<Decoder>;
     fn sdna(&self) -> &Sdna;
     fn aliases(&self) -> &[Alias];
+    /// What `list` gives, which is kept until an ID's name may have changed. `None` where a search serves as well.
+    fn ids_by_name(&self, ty: Struct<'_>, list: &dyn Fn() -> Unique) -> Option<alloc::sync::Arc<Unique>>;
     /// The number of positions, which counts freed blocks too.
     fn len(&self) -> usize;
     fn entry(&self, position: usize) -> &Entry;

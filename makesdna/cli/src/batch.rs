@@ -1,5 +1,6 @@
 //! Commands that take many files and folders.
 
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -7,9 +8,9 @@ use dna_runtime::internal::printable;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde_json::json;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
-use crate::failure::{Failure, Outcome, print_error};
+use crate::failure::{Failure, Outcome, print_error, print_warning};
 use crate::input::first_bytes;
 use crate::progress;
 
@@ -89,8 +90,27 @@ impl Files {
             };
             path.is_file() && (is_blend || (wanted == Wanted::AnyData && is_other())) && !is_fork()
         };
-        let entries = WalkDir::new(folder).into_iter().filter_map(|entry| match entry {
+        // A link to a folder is followed, unless that one is searched already.
+        let mut searched = BTreeSet::from_iter(folder.canonicalize());
+        let is_new = |entry: &DirEntry| {
+            let is_link = entry.depth() > 0 && entry.path_is_symlink() && entry.file_type().is_dir();
+            !is_link
+                || entry.path().canonicalize().is_ok_and(|real| {
+                    !real.ancestors().any(|above| searched.contains(above)) && searched.insert(real)
+                })
+        };
+        let walk =
+            WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_new);
+        let entries = walk.filter_map(|entry| match entry {
             Ok(entry) => is_wanted(entry.path()).then(|| (entry.into_path(), None)),
+            Err(cause) if cause.loop_ancestor().is_some() => None,
+            Err(cause) if cause.path().is_some_and(|path| path.is_symlink() && !path.exists()) => {
+                print_warning(format!(
+                    "{} is a link to nothing, and is passed over",
+                    cause.path()?.display()
+                ));
+                None
+            }
             Err(cause) => Some((cause.path().unwrap_or(folder).into(), Some(cause.to_string()))),
         });
         let mut found: Vec<_> = entries.collect();

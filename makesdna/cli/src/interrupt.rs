@@ -9,8 +9,10 @@ use crate::progress;
 pub fn clean_up_on_signals() {
     use std::io::IsTerminal;
 
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
 
+    // With a handler, a write past `ulimit -f` fails as one to a full disk does.
+    _ = signal_hook::flag::register(SIGXFSZ, std::sync::Arc::default());
     // `nohup` takes standard error off the terminal, and wants a hang-up ignored.
     let hang_up = std::io::stderr().is_terminal().then_some(SIGHUP);
     let (send, handling) = std::sync::mpsc::channel();

@@ -54,11 +54,23 @@ enum Command {
     Completions(completions::Args),
 }
 
-fn dispatch(arguments: &[OsString], out: &mut dyn Write) -> Outcome {
+fn parse_and_run(arguments: &[OsString]) -> Outcome {
     if positional::recognises(arguments) {
         return positional::run(arguments);
     }
-    match Cli::parse_from([&"makesdna".into()].into_iter().chain(arguments)).command {
+    let command = Cli::parse_from([&"makesdna".into()].into_iter().chain(arguments)).command;
+    let is_all_it_does = match &command {
+        Command::Vmd(args) => args.only_prints(),
+        other => matches!(other, Command::Ls(_) | Command::Get(_) | Command::Dump(_)),
+    };
+    let mut out = BufWriter::with_capacity(1 << 16, stdout::Stdout { is_all_it_does });
+    let outcome = dispatch(command, &mut out);
+    progress::end();
+    outcome.and(out.flush().map_err(Into::into))
+}
+
+fn dispatch(command: Command, out: &mut dyn Write) -> Outcome {
+    match command {
         Command::Generate(args) => generate::run(&args, out),
         Command::Inspect(args) => inspect::run(&args, out),
         Command::Headers(args) => headers::run(&args, out),
@@ -79,9 +91,7 @@ pub fn run(arguments: &[OsString]) -> u8 {
     guard::begin();
     interrupt::clean_up_on_signals();
     progress::begin();
-    let mut out = BufWriter::with_capacity(1 << 16, stdout::Stdout);
-    let outcome = dispatch(arguments, &mut out);
+    let outcome = parse_and_run(arguments);
     progress::end();
-    let flushed = out.flush().map_err(Into::into);
-    outcome.and(flushed).map_or_else(|failure| failure.report(), |()| 0)
+    outcome.map_or_else(|failure| failure.report(), |()| 0)
 }

@@ -61,6 +61,18 @@ impl Dna {
 
     /// The contents of one output file.
     pub fn render(&self, output: Output) -> Result<Vec<u8>, Error> {
+        let is_odd = |path: &&PathBuf| {
+            let whole = std::path::absolute(path).unwrap_or_default();
+            path.extension().is_some_and(|it| it != "rs" && it != "txt")
+                && whole.to_string_lossy().contains(|letter: char| letter == '"' || letter.is_control())
+        };
+        if let Some(path) =
+            self.inputs().iter().find(is_odd).filter(|_| matches!(output, Output::Verify | Output::Defaults))
+        {
+            return Err(Error::new(format!(
+                "{path:?} has a quote or a control character, so C cannot include it"
+            )));
+        }
         formats::render(&self.generated, self.rna.as_ref(), output)
     }
 

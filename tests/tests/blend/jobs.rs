@@ -197,6 +197,8 @@ fn properties_of_every_type_come_back_in_either_byte_order() -> Result<()> {
         assert_eq!(json!(shot.properties("Object/Crate", false)?), json!({"status": "blocking"}));
         let set = reopened(shot.set_properties("Object/Crate", &changes));
         assert_eq!(json!(set.properties("Object/Crate", false)?), values);
+        let retyped = shot.set_properties("Object/Crate", &[("status".into(), Some(json!(1.1)))])?;
+        assert!(retyped.notices[0].contains("was a text"));
         let change = |key: &str, value| set.set_properties("Object/Crate", &[(key.into(), value)]);
         assert_eq!(
             reopened(change("status", Some(json!(4)))).properties("Object/Crate", false)?["status"],

@@ -147,3 +147,30 @@ fn a_raw_block_behind_a_void_pointer_takes_its_type_from_the_path() {
     file.set("Object[0].data.float[1]", 9).unwrap();
     assert_eq!(numbers(&file, "Object[0].weights[*]"), [0.5, 9.0]);
 }
+
+#[test]
+fn a_name_finds_the_id_that_has_it_now() -> dna_runtime::Result<()> {
+    let mut file = File::from_bytes(&makesdna_tests::blend_writer::with_paths(&[
+        ("a", "//a.png"),
+        ("b", "//b.png"),
+        ("c", "//c.png"),
+    ]))?;
+    // After a few searches, an index answers.
+    let path = |file: &File, name: &str| {
+        let found = [(); 12].map(|()| {
+            file.get(&format!("Image[{name:?}].name")).and_then(|path| Ok(path.as_text()?.to_string()))
+        });
+        assert!(found.iter().all(|one| *one == found[0]));
+        found[0].clone().unwrap_or_else(|error| error.to_string())
+    };
+    assert_eq!(path(&file, "b"), "//b.png");
+    let before = file.clone();
+    file.set("Image[0].id.name", "IMb")?;
+    assert!(path(&file, "b").contains("matches twice") && path(&file, "a").contains("nothing"));
+    assert_eq!(path(&before, "a"), "//a.png");
+    file.remove("Image[1]")?;
+    assert_eq!(path(&file, "b"), "//a.png");
+    file.remove("Image[\"c\"]")?;
+    assert!(path(&file, "c").contains("nothing"));
+    Ok(())
+}

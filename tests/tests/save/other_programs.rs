@@ -76,3 +76,15 @@ fn blender_sees_what_we_patched() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn files_and_documents_cross_threads_and_catch_unwind() -> Result<()> {
+    fn shared<T: Send + Sync + std::panic::UnwindSafe + std::panic::RefUnwindSafe>(value: T) -> T {
+        value
+    }
+    let bytes = crate::builds::new_game()?.to_bytes()?;
+    let file = shared(dna_runtime::File::from_bytes(&bytes)?);
+    let doc = shared(dna_runtime::Document::from_file(file, crate::builds::v1::schema())?);
+    assert!(std::panic::catch_unwind(|| doc.root::<crate::builds::v1::Save>().is_ok()).unwrap());
+    Ok(())
+}

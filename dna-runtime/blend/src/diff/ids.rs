@@ -93,9 +93,7 @@ impl Pairing<'_> {
             return Ok(false);
         }
         for (a, b) in self.old.blocks_of(old).zip(self.new.blocks_of(new)) {
-            if a.type_name() != b.type_name()
-                || !a.visit(|a| b.visit(|b| Ok::<_, Error>(a.try_bytes()? == b.try_bytes()?)))?
-            {
+            if a.type_name() != b.type_name() || !a.has_same_bytes(b)? {
                 return Ok(false);
             }
         }

@@ -1,6 +1,7 @@
 //! The paths in a file, and the files that each stands for.
 
 mod kinds;
+mod sequences;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -9,10 +10,11 @@ use std::sync::LazyLock;
 use dna_runtime::{Error, File, Result, ValueRef};
 
 use crate::blend::Blend;
-use crate::locations::{bytes_of, is_frame_of, joined, path_of, resolve, split_name, tile_name};
+use crate::locations::{bytes_of, joined, path_of, resolve, split_name, tile_name};
 use crate::members::{behind, elements, has_bits, int, refused, text, text_value, within};
 use kinds::When;
 pub(crate) use kinds::{KINDS, Kind, Need, Shape};
+pub(crate) use sequences::Sequences;
 
 const STRIP_NAMES: &str = "strip.stripdata";
 const STRIP_HAS_VIEWS: i128 = 1 << 29;
@@ -139,7 +141,7 @@ fn view_suffixes(scene: ValueRef<'_>) -> Result<Vec<Vec<u8>>> {
 
 impl External {
     /// The files that Blender would read for this path.
-    pub fn files(&self, stored: &[u8]) -> Result<Vec<Found>> {
+    pub fn files(&self, stored: &[u8], sequences: &mut Sequences) -> Result<Vec<Found>> {
         let path = resolve(stored, &self.folder)?;
         let (folder, name) = (path.parent().unwrap_or(&path), split_name(bytes_of(&path)).1);
         let mut paths = match self.kind.shape {
@@ -160,16 +162,7 @@ impl External {
             Shape::Tiles => {
                 self.tiles.iter().map(|&tile| folder.join(path_of(tile_name(name, tile)))).collect()
             }
-            Shape::Frames if folder.is_dir() => {
-                let names = std::fs::read_dir(folder)
-                    .and_then(|all| all.map(|entry| Ok(entry?.file_name())).collect());
-                let names: Vec<_> = names.map_err(within(folder.display()))?;
-                names
-                    .iter()
-                    .filter(|other| is_frame_of(name, other.as_encoded_bytes()))
-                    .map(|name| folder.join(name))
-                    .collect()
-            }
+            Shape::Frames if folder.is_dir() => sequences.frames(folder, name)?,
             _ => Vec::new(),
         };
         paths.sort();

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use dna_runtime::Result;
 
 use crate::blend::Blend;
+use crate::external::Sequences;
 use crate::linked::Loaded;
 use crate::locations::absolute;
 use crate::members::within;
@@ -57,14 +58,16 @@ impl Blend {
 
 impl Loaded {
     pub(crate) fn dependencies(&self) -> Result<Vec<Dependency>> {
-        let mut rows = BTreeMap::new();
+        let (mut rows, mut sequences) = (BTreeMap::new(), Sequences::default());
         for node in self.nodes() {
             let blend = self.blend(node);
             for external in blend.externals(node.1).map_err(within(blend.path.display()))? {
                 for stored in &external.paths {
                     let (key, text) = (self.key(node), String::from_utf8_lossy(stored));
-                    for (path, is_there) in
-                        external.files(stored)?.into_iter().filter(|file| file.0 != self.files[0].blend.path)
+                    for (path, is_there) in external
+                        .files(stored, &mut sequences)?
+                        .into_iter()
+                        .filter(|file| file.0 != self.files[0].blend.path)
                     {
                         let (kind, file, missing) = (external.kind.name, blend.path.clone(), !is_there);
                         let row =

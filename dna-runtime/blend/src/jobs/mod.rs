@@ -10,4 +10,5 @@ pub(crate) mod recover;
 pub(crate) mod remap;
 mod remove;
 mod rename;
+mod search;
 pub(crate) mod usage;

@@ -57,12 +57,13 @@ impl Blend {
         let layout = Layout(self.as_ancestor(project.as_ref())?);
         let (loaded, mut notices) = (Loaded::of(self)?.complete()?, Vec::new());
         let (mut present, mut missing, mut edited) = (BTreeSet::new(), BTreeSet::new(), BTreeMap::new());
+        let mut sequences = crate::external::Sequences::default();
         for node @ (file, id) in loaded.nodes() {
             let blend = loaded.blend(node);
             for external in blend.externals(id)? {
                 let (mut paths, mut is_there) = (Vec::new(), false);
                 for stored in &external.paths {
-                    for (path, exists) in external.files(stored)? {
+                    for (path, exists) in external.files(stored, &mut sequences)? {
                         is_there |= exists;
                         if exists {
                             present.insert(path)

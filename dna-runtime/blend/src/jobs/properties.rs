@@ -63,18 +63,22 @@ impl Blend {
         if self.file.schema().find_stored("IDPropertyData").and_then(|ty| ty.find_stored("val2")).is_none() {
             return Err(refused("the file is from a Blender that is too old for today's custom properties"));
         }
-        let mut writer = Writer { blend: self, file: self.file.clone() };
-        let mut said = Vec::new();
+        let mut writer = Writer { blend: self, file: self.file.clone(), was_text: false };
+        let (mut said, mut notices) = (Vec::new(), Vec::new());
         for (key, value) in changes {
             let place = format!("{}: the property {key:?}", self.key(number));
             self.check_override(number, key)
                 .and_then(|()| writer.change(number, key, value.as_ref()))
                 .map_err(within(place))?;
+            if std::mem::take(&mut writer.was_text) {
+                notices
+                    .push(format!("{key} was a text, and no longer is; in JSON, a text is in double quotes"));
+            }
             said.push(
                 value.as_ref().map_or(format!("removed {key}"), |value| format!("{key} = {}", plain(value))),
             );
         }
-        Ok(Edited { changes: said, ..Edited::of(writer.file) })
+        Ok(Edited { changes: said, notices, ..Edited::of(writer.file) })
     }
 
     fn check_override(&self, id: usize, key: &str) -> Result<()> {
@@ -91,6 +95,8 @@ impl Blend {
 struct Writer<'a> {
     blend: &'a Blend,
     file: File,
+    /// A text has just been given a value of another type.
+    was_text: bool,
 }
 
 impl Writer<'_> {
@@ -158,6 +164,7 @@ impl Writer<'_> {
         if ty != was && has_bits(old, "flag", FIXED_TYPE) {
             return Err(refused(format!("its type is fixed, and {value} is of another")));
         }
+        let was_text = was.0 == STRING && ty.0 != STRING;
         // The type says how the limits and the description are read.
         let settings = target(old, "ui_data")?.filter(|_| ty != was);
         let data = target(old, "data.pointer")?.filter(|_| matches!(was.0, STRING | ARRAY | LIST));
@@ -166,6 +173,7 @@ impl Writer<'_> {
         settings.map_or(Ok(()), |_| self.set(place, "ui_data", Value::Null))?;
         let blocks = children.into_iter().map(|child| child.1.0).chain(data).chain(settings);
         blocks.into_iter().try_for_each(|block| self.file.remove_block(block))?;
+        self.was_text = was_text;
         self.fill(place, ty, value)
     }
 

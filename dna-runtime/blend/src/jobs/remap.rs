@@ -1,15 +1,15 @@
 //! Changes the paths in a file.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use dna_runtime::Result;
 
+use super::search::Catalogue;
 use crate::blend::Blend;
-use crate::external::{External, Need, Shape, files_below};
+use crate::external::{External, Need, Sequences};
 use crate::locations::{
-    absolute, around_number, bytes_of, ending_as, has_drive, is_relative, is_slash, joined, relative,
-    resolve, split_name, tile_name,
+    absolute, bytes_of, ending_as, has_drive, is_relative, is_slash, joined, relative, resolve,
 };
 use crate::members::{refused, within};
 use crate::rules::Edited;
@@ -36,54 +36,6 @@ pub enum Remap {
     Absolute,
 }
 
-/// The files and folders below a folder, by their names in lower case, without a frame's number.
-struct Catalogue(HashMap<Vec<u8>, Vec<PathBuf>>);
-
-fn name_key(name: &[u8]) -> Vec<u8> {
-    around_number(name).map_or(name.to_vec(), |(head, tail)| [head, tail].concat()).to_ascii_lowercase()
-}
-
-impl Catalogue {
-    fn of(folder: &Path) -> Result<Self> {
-        let (folder, mut all) = (absolute(folder)?, HashMap::<_, Vec<_>>::new());
-        std::fs::read_dir(&folder).map_err(within(folder.display()))?;
-        let files = files_below(&folder)?;
-        let paths = files.iter().flat_map(|file| file.0.ancestors().take_while(|path| *path != folder));
-        for path in paths.collect::<BTreeSet<_>>() {
-            all.entry(name_key(split_name(bytes_of(path)).1)).or_default().push(path.into());
-        }
-        Ok(Self(all))
-    }
-
-    /// Where the files of a path are now. Of several places, those count that end most like the old one.
-    fn places(&self, external: &External, stored: &[u8]) -> Result<Vec<PathBuf>> {
-        let old = resolve(stored, &external.folder)?;
-        let name = split_name(bytes_of(&old)).1;
-        let sought = external.tiles.first().map_or(name.to_vec(), |&tile| tile_name(name, tile));
-        let mut places = BTreeSet::new();
-        for path in self.0.get(&name_key(&sought)).into_iter().flatten() {
-            let own = split_name(bytes_of(path)).1;
-            let place = match external.kind.shape {
-                Shape::Frames | Shape::Tiles => path.with_file_name(old.file_name().unwrap_or_default()),
-                _ if own.eq_ignore_ascii_case(name) => path.clone(),
-                _ => continue,
-            };
-            if !places.contains(&place) && (external.kind.shape == Shape::Folder) == place.is_dir() {
-                places.insert(place);
-            }
-        }
-        let mut places: Vec<_> = places.into_iter().collect();
-        places.retain(|place| {
-            external.files(bytes_of(place)).is_ok_and(|files| files.iter().any(|file| file.1))
-        });
-        let likeness =
-            |place: &PathBuf| place.iter().rev().zip(old.iter().rev()).take_while(|(a, b)| a == b).count();
-        let best = places.iter().map(likeness).max();
-        places.retain(|place| Some(likeness(place)) == best);
-        Ok(places)
-    }
-}
-
 /// What follows `prefix` in `stored`, if that is a whole folder or file of it.
 fn after_prefix<'a>(stored: &'a [u8], prefix: &[u8]) -> Option<&'a [u8]> {
     let is_windows = has_drive(prefix) || prefix.starts_with(br"\\");
@@ -100,6 +52,7 @@ fn after_prefix<'a>(stored: &'a [u8], prefix: &[u8]) -> Option<&'a [u8]> {
 struct Remapper<'a> {
     step: &'a Remap,
     catalogue: Option<Catalogue>,
+    sequences: Sequences,
     matches: usize,
     /// How many paths lead below a prefix that they are not stored with.
     near_misses: usize,
@@ -150,12 +103,12 @@ impl Remapper<'_> {
                 None
             }
             (Remap::Absolute, _) if is_read && is_relative(stored) => Some(bytes_of(&path).into()),
-            (_, Some(catalogue))
-                if external
-                    .files(stored)
-                    .map(|files| !files.is_empty() && files.iter().all(|file| !file.1))? =>
-            {
-                match &catalogue.places(external, stored)?[..] {
+            (_, Some(catalogue)) => {
+                let files = external.files(stored, &mut self.sequences)?;
+                if files.is_empty() || files.iter().any(|file| file.1) {
+                    return Ok(None);
+                }
+                match &catalogue.places(external, &path, &mut self.sequences)[..] {
                     [place] => return Ok(Some(ending_as(like_stored(place), stored))),
                     [] => notice(format!("{} was not found", path.display())),
                     [a, b, ..] => notice(format!(
@@ -183,7 +136,13 @@ impl Blend {
                 return Err(refused("the prefix to replace is empty"));
             }
             let catalogue = if let Remap::Find(folder) = step { Some(Catalogue::of(folder)?) } else { None };
-            remappers.push(Remapper { step, catalogue, matches: 0, near_misses: 0 });
+            remappers.push(Remapper {
+                step,
+                catalogue,
+                sequences: Sequences::default(),
+                matches: 0,
+                near_misses: 0,
+            });
         }
         let mut libraries = HashMap::from([(self.path.clone(), None)]);
         for id in (0..self.ids.len()).filter(|&id| self.ids[id].library.is_none()) {

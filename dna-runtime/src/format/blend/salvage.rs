@@ -10,6 +10,7 @@ use super::{MAGIC, read_header};
 use crate::error::{Result, error};
 use crate::format::chunks::Framing;
 use crate::format::{Compression, Format, Origin};
+use crate::raw::{reserve, with_capacity};
 use crate::sdna::reader::Reader;
 use crate::sdna::{Endian, Sdna};
 use crate::store::Image;
@@ -43,7 +44,9 @@ pub(in crate::format) fn salvage(
     if feeds >= TELLING_LINE_FEEDS && pairs == feeds {
         notes.push("its line endings were converted from LF to CR LF, as by Git or FTP in text mode; that was undone".into());
         let kept = (0..bytes.len()).filter(|&at| !bytes[at..].starts_with(b"\r\n"));
-        bytes = kept.map(|at| bytes[at]).collect();
+        let mut undone = with_capacity(bytes.len())?;
+        undone.extend(kept.map(|at| bytes[at]));
+        bytes = undone.into();
     }
     let wrapper = Compression::of(&bytes);
     let mut mend = |notes: &mut Vec<String>| {
@@ -200,6 +203,8 @@ fn rebuild(
     let (mut out, pieces) = (first[..framing.end].to_vec(), pieces(framing, runs, notes));
     let (sdna, tables) = tables((framing, &out), &pieces, donors, notes)?;
 
+    let most = pieces.iter().map(|piece| piece.bytes.len()).sum::<usize>() + tables.len();
+    reserve(&mut out, most + 2 * framing.header_len())?;
     let groups: Vec<_> =
         pieces.chunk_by(|_, next| next.entry.code == *b"DATA" && !next.follows_gap).collect();
     let (mut has_library, mut gaps) = (false, 0);

@@ -79,7 +79,11 @@ impl Compression {
     /// The runs of plain bytes that a damaged file still gives. Between two of them, something is missing.
     pub(super) fn remains(self, packed: &[u8], limit: usize) -> Result<Vec<Vec<u8>>> {
         match self {
-            Self::None => Ok(std::vec![packed.to_vec()]),
+            Self::None => {
+                let mut plain = crate::raw::with_capacity(packed.len())?;
+                plain.extend_from_slice(packed);
+                Ok(std::vec![plain])
+            }
             #[cfg(feature = "gzip")]
             Self::Gzip => {
                 let mut plain = Vec::new();

@@ -46,16 +46,15 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
     let wanted: Vec<_> = wanted.iter().map(String::as_str).collect();
     let diff = Diff::of_structs(old.schema(), new.schema(), &wanted)?.with_retired(&old, new.schema());
     let losses = diff.losses().count();
-    let printed = print(&diff, args, out);
+    print(&diff, args, out)?;
     if is_data_file(&args.old) && is_data_file(&args.new) {
-        _ = out.flush();
+        out.flush()?;
         print_note("only the schemas were compared; --data compares the values");
     }
-    // The verdict stands even if the reader has closed the pipe.
     if args.deny_loss && losses > 0 {
         return Err(Failure::Check(format!("{losses} change(s) would lose stored values")));
     }
-    printed
+    Ok(())
 }
 
 fn print(diff: &Diff, args: &Args, out: &mut dyn Write) -> Outcome {
@@ -79,12 +78,13 @@ fn print(diff: &Diff, args: &Args, out: &mut dyn Write) -> Outcome {
 fn compare_data(args: &Args, out: &mut dyn Write) -> Outcome {
     let (old, new) = (args.options.file.open(&args.old)?, args.options.file.open(&args.new)?);
     let diff = dna_blend::diff(&old, &new)?;
-    let printed = print_data(&diff.changes, args.json, out).and_then(|()| Ok(out.flush()?));
+    print_data(&diff.changes, args.json, out)?;
+    out.flush()?;
     diff.notices.iter().for_each(print_note);
     if args.exit_code && !diff.changes.is_empty() {
         Err(Failure::Check("the data differs".into()))
     } else {
-        printed
+        Ok(())
     }
 }
 

@@ -43,6 +43,13 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
         structs.extend(&all);
     }
     if let Some(path) = &args.html {
+        crate::guard::check(path)?;
+        if crate::input::is_data_file(path) {
+            return Err(crate::failure::Failure::input(format!(
+                "{} names a data file, and --html writes a page",
+                path.display()
+            )));
+        }
         // Pages get shared, so the title leaves out the folders above the schema.
         let title = args.schema.file_name().map_or("SDNA".into(), |name| name.to_string_lossy());
         return Ok(write_atomic(path, page::render(&title, &catalog.json_of(structs)).as_bytes())?);

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use dna_blend::Editor;
+use dna_blend::{Blend, Editor};
 use dna_runtime::file::Format;
 use dna_runtime::value::Kind;
 use dna_runtime::{File, Value, ValueRef, json};
@@ -114,6 +114,9 @@ pub fn run(args: &Args) -> Outcome {
         return Err(Failure::input(
             "`set` does not write VMD motions: convert to JSON with `makesdna vmd convert`, and edit that",
         ));
+    }
+    if guard::replaces_another(&args.out, &args.file) {
+        Blend::new(file.clone(), &args.file).iter().for_each(guard::keep_dependencies);
     }
     let mut editor = Editor::new(file);
     args.assignments.iter().try_for_each(|assignment| assign(&mut editor, assignment))?;

@@ -3,7 +3,7 @@
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command, Stdio};
 
-use makesdna_tests::blend_writer::{FLAVOURS, shot};
+use makesdna_tests::blend_writer::{FLAVOURS, shot, with_paths};
 
 use crate::Folder;
 use crate::inputs::{RUST_STRUCT, bones, mesh};
@@ -152,4 +152,65 @@ fn a_pipe_is_told_by_its_first_bytes_and_passed_over_in_a_folder() {
     folder.says("mkfifo x.h x.blend && timeout 60 makesdna inspect .", 0, "struct A");
     folder.says("timeout 60 makesdna ls .", 0, "a.blend");
     folder.says("makesdna inspect /dev/zero", 2, "a pipe");
+}
+
+/// Two shots that link a material, which has a texture.
+fn project() -> Folder {
+    let shot = with_paths(&[("m", "wood@//../lib.blend")]);
+    Folder::with([
+        ("lib.blend", with_paths(&[("wood", "//wood.png")])),
+        ("wood.png", "pixels".into()),
+        ("shots/a.blend", shot.clone()),
+        ("volume/b.blend", shot),
+    ])
+}
+
+#[test]
+fn no_output_replaces_a_library_or_a_texture_of_the_input() {
+    let folder = project();
+    for target in ["lib.blend", "wood.png"] {
+        for job in [
+            "blend remap shots/a.blend --absolute",
+            "blend rm shots/a.blend Material/m",
+            "set shots/a.blend 'Material[0].id.flag=0'",
+        ] {
+            folder.says(&format!("makesdna {job} -o {target}"), 2, "would replace the input");
+        }
+    }
+    folder.says("makesdna inspect shots/a.blend --html lib.blend", 2, "names a data file");
+}
+
+#[test]
+fn a_rename_reaches_linked_folders_and_outlives_its_reader() {
+    let folder = project();
+    folder.run("mkdir top && ln -s ../shots top/one && ln -s ../volume top/two && ln -s ../volume top/same && ln -s . top/loop && ln -s gone top/unmounted", 0);
+    folder.says("makesdna ls top", 0, "top/unmounted is a link to nothing");
+    folder.says("makesdna ls top | grep -c Blender", 0, "2");
+    folder.run("rm -r top && ln -s ../volume shots/more && cp shots/a.blend shots/c.blend", 0);
+    folder.write("volume/b.blend", with_paths(&[("m", "wood@//../../lib.blend")]));
+    let mut rename =
+        folder.shell("makesdna blend rename lib.blend Material/wood oak --in-place --linked-from shots");
+    assert!(rename.stdout(closed_pipe()).status().unwrap().success());
+    folder.says("makesdna ls lib.blend shots | grep -c oak", 0, "4");
+}
+
+fn closed_pipe() -> std::io::PipeWriter {
+    std::io::pipe().unwrap().1
+}
+
+#[test]
+fn a_closed_pipe_does_not_turn_a_failed_check_into_a_pass() {
+    let folder = project();
+    folder.run("rm wood.png", 0);
+    for (line, status) in [("blend deps shots --check", 1), ("blend check shots", 1), ("dump lib.blend", 0)] {
+        let ended = folder.shell(&format!("makesdna {line}")).stdout(closed_pipe()).output().unwrap();
+        assert_eq!(ended.status.code(), Some(status), "{line}");
+    }
+}
+
+#[test]
+fn a_limit_on_file_size_is_an_error_that_leaves_nothing() {
+    let folder = Folder::with([("a.blend", mesh(10_000))]);
+    folder.says("ulimit -f 10 && makesdna set a.blend 'Mesh[0].id.name=MEb' -o a.blend", 2, "File too large");
+    assert!(temporaries(&folder) == 0 && folder.read("a.blend") == mesh(10_000));
 }

@@ -67,3 +67,10 @@ fn defaults_do_not_multiply() {
     folder.says("makesdna diff deep.h dna.json", 0, "no changes");
     folder.says("makesdna headers deep.h --lang c", 2, "too many structs in each other");
 }
+
+#[test]
+fn a_large_file_is_compared_in_little_memory_and_recovered_or_refused() {
+    let folder = Folder::with([("a.blend", mesh(8_000_000))]);
+    folder.says("ulimit -v 350000 && makesdna diff --data a.blend a.blend", 0, "no changes");
+    folder.says("ulimit -v 400000 && makesdna blend recover a.blend --dry-run", 2, "memory");
+}

@@ -75,3 +75,10 @@ fn a_colon_in_a_depfile_is_escaped() {
     folder.run("makesdna generate co:lon/a.h --out g --depfile d.d", 0);
     assert!(folder.text("d.d").contains("/co\\:lon/a.h"));
 }
+
+#[test]
+fn a_path_that_c_cannot_include_is_refused() {
+    let folder = Folder::with([("a\"b.h", "struct A { int a; };")]);
+    folder.says("makesdna generate a*.h --out g --emit c", 2, "C cannot include it");
+    folder.run("makesdna generate a*.h --out g --emit rust", 0);
+}

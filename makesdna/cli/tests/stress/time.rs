@@ -3,6 +3,8 @@
 use dna_headers::dna::VmdIkState;
 use dna_headers::vmd::{Motion, Property};
 
+use makesdna_tests::blend_writer::with_paths;
+
 use crate::Folder;
 use crate::inputs::{RUST_STRUCT, bones, lines, nested};
 
@@ -137,4 +139,19 @@ fn a_chain_of_names_is_followed_and_a_long_name_has_its_place() {
     folder.says("makesdna inspect chain.h", 0, "struct A: size 4");
     folder.says("makesdna inspect chain.rs", 0, "struct A: size 501");
     folder.says("makesdna inspect long.h", 2, "long.h:2:7");
+}
+
+#[test]
+fn many_images_are_found_and_set_by_name() {
+    let images: Vec<_> = (0..4000).map(|at| (format!("m{at}"), format!("//old/{at}/diffuse.png"))).collect();
+    let images: Vec<_> = images.iter().map(|(name, path)| (&**name, &**path)).collect();
+    let folder = Folder::with([("a.blend", with_paths(&images))]);
+    (0..4000).for_each(|at| folder.write(&format!("new/{at}/diffuse.png"), ""));
+    folder.says(
+        "makesdna blend remap a.blend --find new -o b.blend | tail -1",
+        0,
+        "//old/3999/diffuse.png -> //new/3999/diffuse.png",
+    );
+    folder.run(r#"makesdna set a.blend $(seq -f 'Image["m%g"].source=2' 0 3999) -o b.blend"#, 0);
+    folder.says("makesdna get b.blend 'Image[3999].source'", 0, "2");
 }

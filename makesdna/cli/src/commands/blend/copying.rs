@@ -82,6 +82,10 @@ pub struct Extract {
 
 impl Extract {
     pub fn run(&self, out: &mut dyn Write) -> Outcome {
-        self.output.write(&self.file.open()?.extract()?, out)
+        let blend = self.file.open()?;
+        if self.output.overwrite {
+            crate::guard::keep_dependencies(&blend);
+        }
+        self.output.write(&blend.extract()?, out)
     }
 }

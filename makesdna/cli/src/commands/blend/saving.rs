@@ -43,6 +43,10 @@ impl Destination {
 
     /// Writes what a job made of the file at `path`, and says what that changed.
     pub fn save(&self, path: &Path, edited: &Edited, out: &mut dyn Write) -> Outcome {
+        if self.out.as_ref().is_some_and(|target| guard::replaces_another(target, path)) {
+            // A damaged file has none that are known.
+            Blend::open(path).iter().for_each(guard::keep_dependencies);
+        }
         match &self.out {
             _ if self.dry_run => {}
             Some(target) => edited.file.save(target)?,

@@ -45,6 +45,12 @@ enum Command {
     Plot(plot::Args),
 }
 
+impl Args {
+    pub fn only_prints(&self) -> bool {
+        matches!(self.command, Command::Sample(_))
+    }
+}
+
 pub fn run(Args { command, reading }: &Args, out: &mut dyn Write) -> Outcome {
     match command {
         Command::Info(args) => info::run(args, *reading, out),
