@@ -30,12 +30,12 @@ fn samples() -> tempfile::TempDir {
     folder
 }
 
-/// Whether `new` has all that `old` has. An object may have gained keys.
+/// Whether `new` has all that `old` has. An object may have gained keys, and a `detail` is a sentence for people.
 fn includes(new: &Value, old: &Value) -> bool {
     match (new, old) {
-        (Value::Object(new), Value::Object(old)) => {
-            old.iter().all(|(key, old)| new.get(key).is_some_and(|new| includes(new, old)))
-        }
+        (Value::Object(new), Value::Object(old)) => old.iter().all(|(key, old)| {
+            new.get(key).is_some_and(|new| key == "detail" && new.is_string() || includes(new, old))
+        }),
         (Value::Array(new), Value::Array(old)) => {
             new.len() == old.len() && new.iter().zip(old).all(|(new, old)| includes(new, old))
         }

@@ -17,7 +17,8 @@ pub fn raise(py: Python<'_>, error: Error) -> PyErr {
             return pyo3::exceptions::PyFileNotFoundError::new_err((ENOENT, error.to_string()));
         }
         ErrorKind::Io => {
-            let source = std::error::Error::source(&error).and_then(|source| source.downcast_ref::<std::io::Error>());
+            let source =
+                std::error::Error::source(&error).and_then(|source| source.downcast_ref::<std::io::Error>());
             // Given its number, `OSError` becomes the subclass for that. Windows has other numbers.
             return match source.and_then(std::io::Error::raw_os_error).filter(|_| cfg!(unix)) {
                 Some(number) => pyo3::exceptions::PyOSError::new_err((number, error.to_string())),

@@ -1,8 +1,8 @@
 //! An open file, with its edits.
 
 use dna_runtime::internal::inputs::Inputs;
-use std::ffi::OsString;
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -277,7 +277,9 @@ impl Handle {
             let mut own_file = self.own_file.lock().unwrap_or_else(PoisonError::into_inner);
             // A file that has gone has nothing to lose.
             if path.exists() {
-                own_file.check(&path).map_err(|cause| cause.within(format_args!("cannot write {}", path.display())))?;
+                own_file
+                    .check(&path)
+                    .map_err(|cause| cause.within(format_args!("cannot write {}", path.display())))?;
             }
             match &self.motion {
                 Some(bytes) => vmd::Motion::parse(bytes)?.save(&path),
@@ -325,11 +327,7 @@ impl Handle {
         released(py, || self.edit_with(job, &ids, text, source))
     }
 
-    fn remap(
-        &self,
-        py: Python<'_>,
-        steps: Vec<(String, OsString, OsString)>,
-    ) -> PyResult<Report> {
+    fn remap(&self, py: Python<'_>, steps: Vec<(String, OsString, OsString)>) -> PyResult<Report> {
         released(py, || self.remap_with(steps))
     }
 

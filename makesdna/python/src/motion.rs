@@ -33,11 +33,14 @@ impl Motion {
         released(py, || {
             let encoding = encoding.parse()?;
             let motion = match &path {
-                Some(path) if !recover || vmd::Motion::is_text_path(path) => vmd::Motion::open_any(path, encoding)?,
+                Some(path) if !recover || vmd::Motion::is_text_path(path) => {
+                    vmd::Motion::open_any(path, encoding)?
+                }
                 _ => {
                     let read = path.as_ref().map(std::fs::read).transpose()?;
                     let bytes = read.as_deref().or(data.as_deref()).unwrap_or_default();
-                    let mut motion = if recover { vmd::Motion::recover(bytes) } else { vmd::Motion::parse(bytes) }?;
+                    let mut motion =
+                        if recover { vmd::Motion::recover(bytes) } else { vmd::Motion::parse(bytes) }?;
                     motion.encoding = encoding;
                     motion
                 }
@@ -55,8 +58,11 @@ impl Motion {
 
     /// Cut names and duplicates are in most real files, and do no harm.
     fn warnings(&self, py: Python<'_>) -> PyResult<Vec<String>> {
-        let is_news = |it: &&vmd::Warning| !matches!(it.kind(), vmd::WarningKind::Name | vmd::WarningKind::Duplicate);
-        released(py, || Ok(self.0.borrow_owner().warnings().iter().filter(is_news).map(ToString::to_string).collect()))
+        let is_news =
+            |it: &&vmd::Warning| !matches!(it.kind(), vmd::WarningKind::Name | vmd::WarningKind::Duplicate);
+        released(py, || {
+            Ok(self.0.borrow_owner().warnings().iter().filter(is_news).map(ToString::to_string).collect())
+        })
     }
 
     fn to_bytes(&self, py: Python<'_>) -> PyResult<Vec<u8>> {

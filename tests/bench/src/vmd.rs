@@ -140,7 +140,10 @@ fn growth() -> Outcome {
         ("split", &|whole, _| {
             Ok(whole.split(PART).map(|parts| parts.for_each(|part| _ = black_box(part)))?)
         }),
-        ("warnings", &|whole, _| Ok(black_box(whole.warnings()).into_iter().for_each(drop))),
+        ("warnings", &|whole, _| {
+            black_box(whole.warnings());
+            Ok(())
+        }),
     ];
     let (part, few, many) = (dance(PART)?, dance(10 * PART)?, dance(100 * PART)?);
     for (name, job) in jobs {
