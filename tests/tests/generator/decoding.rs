@@ -102,6 +102,21 @@ fn the_split_gravity_of_2_4x_is_one_member() {
     assert_eq!(crate::members(&sdna, "Cloth"), "float gravity[3]; float dt");
     assert_eq!(sdna.require_struct("Cloth").unwrap().require_member("dt").unwrap().offset(), 12);
     assert_eq!(sdna.to_bytes(), data);
+    assert_eq!(sizes_from_headers(&Catalog::from(dna_runtime::Schema::from(sdna)), "Cloth"), [16, 16]);
+}
+
+/// The size of a struct that is written as a header in each language, and read again.
+fn sizes_from_headers(catalog: &Catalog, name: &str) -> [usize; 2] {
+    [(Language::Rust, "b.rs"), (Language::C, "b.h")].map(|(language, file)| {
+        let again = builder().header_text(file, catalog.headers(language, &[]).unwrap()).load().unwrap();
+        again.schema().find_stored(name).unwrap().size()
+    })
+}
+
+#[test]
+fn an_empty_cpp_struct_keeps_its_byte_in_a_header() {
+    let dna = builder().header_text("a.hh", "struct Tag {}; struct A { Tag tag; char c; };").load().unwrap();
+    assert_eq!(sizes_from_headers(&dna.catalog(), "A"), [2, 2]);
 }
 
 #[test]

@@ -74,10 +74,11 @@ impl<'a> Writer<'a> {
             }
             _ = writeln!(self.out, "    pub {name}: {},", self.rust_member_type(member));
         }
-        // An empty C++ struct still has a byte.
-        if !entry.is_union() && end.next_multiple_of(entry.align().max(1)) < entry.size() {
+        // An empty C++ struct still has a byte. The members give the size, since a 2.47 file overstates one.
+        let size = entry.members().map(|member| member.range().end).max().unwrap_or(0);
+        if !entry.is_union() && end.next_multiple_of(entry.align().max(1)) < size {
             self.gaps += 1;
-            _ = writeln!(self.out, "    pub _pad_gap{}: [u8; {}],", self.gaps, entry.size() - end);
+            _ = writeln!(self.out, "    pub _pad_gap{}: [u8; {}],", self.gaps, size - end);
         }
         self.out += "}\n";
     }
