@@ -151,9 +151,16 @@ impl File {
         })
     }
 
-    fn edit(&mut self) -> &mut Store<'static> {
+    /// An edit that fails may have used up handles, or copied a shared array. That changes no value, but it must
+    /// not change the bytes of a file that had no edit.
+    fn edit<T>(&mut self, job: impl FnOnce(&mut Store<'static>) -> Result<T>) -> Result<T> {
         self.rendered = OnceLock::new();
-        &mut self.store
+        let unedited = (!self.store.is_edited).then(|| self.store.clone());
+        let result = job(&mut self.store);
+        if let (Err(_), Some(unedited)) = (&result, unedited) {
+            self.store = unedited;
+        }
+        result
     }
 
     /// The value at a path such as `Object["Cube"].loc[0]`. A bare struct name gives all its blocks.
@@ -176,13 +183,13 @@ impl File {
     /// A pointer takes null, a pointer to a block, or the text, list or struct that it is to point to. An array
     /// that has another owner is copied first. Otherwise no byte changes but those of the values.
     pub fn set(&mut self, path: &str, value: impl Into<Value>) -> Result<usize> {
-        self.edit().set(None, path, &value.into())
+        self.edit(|store| store.set(None, path, &value.into()))
     }
 
     /// As [`File::set`], for a path that starts at the block with this [`Block::index`].
     pub fn set_in(&mut self, block: usize, path: &str, value: impl Into<Value>) -> Result<usize> {
         let block = self.require_block(block)?;
-        self.edit().set(Some(block), path, &value.into())
+        self.edit(|store| store.set(Some(block), path, &value.into()))
     }
 
     /// Gives the values that `path` selects these bytes, which are laid out as a packed copy of their [`Array`] is.
@@ -192,7 +199,7 @@ impl File {
     /// [`Array`]: crate::value::Array
     pub fn set_bytes(&mut self, block: Option<usize>, path: &str, bytes: &[u8]) -> Result<()> {
         let block = block.map(|block| self.require_block(block)).transpose()?;
-        self.edit().set_bytes(block, path, bytes)
+        self.edit(|store| store.set_bytes(block, path, bytes))
     }
 
     /// Adds an element at the end of a list, or of an array behind a pointer. For a bare struct name, adds a block.
@@ -207,19 +214,19 @@ impl File {
     /// # Ok::<(), dna_runtime::Error>(())
     /// ```
     pub fn push(&mut self, path: &str, value: impl Into<Value>) -> Result<()> {
-        self.edit().append(None, path, &value.into())
+        self.edit(|store| store.append(None, path, &value.into()))
     }
 
     /// As [`File::push`], for a path that starts at the block with this [`Block::index`].
     pub fn push_in(&mut self, block: usize, path: &str, value: impl Into<Value>) -> Result<()> {
         let block = self.require_block(block)?;
-        self.edit().append(Some(block), path, &value.into())
+        self.edit(|store| store.append(Some(block), path, &value.into()))
     }
 
     /// Frees the block with this [`Block::index`], as [`File::remove`] does. A node leaves its list first.
     pub fn remove_block(&mut self, block: usize) -> Result<()> {
         let block = self.require_block(block)?;
-        self.edit().remove_block(block)
+        self.edit(|store| store.remove_block(block))
     }
 
     /// Copies these IDs of another .blend of the same version with their data, and returns the indices of the copies.
@@ -248,7 +255,7 @@ impl File {
         let mut store = self.store.clone();
         let outside = |block| outside(block).filter(|&own| self.block(own).is_some());
         let copies = store.import_some(&source.store, ids, &outside)?;
-        *self.edit() = store;
+        (self.store, self.rendered) = (store, OnceLock::new());
         Ok(copies)
     }
 
@@ -258,7 +265,7 @@ impl File {
 
     /// Takes an element out of its list or array, frees a block such as `Object["Cube"]`, or makes a pointer null.
     pub fn remove(&mut self, path: &str) -> Result<()> {
-        self.edit().remove(path)
+        self.edit(|store| store.remove(path))
     }
 
     /// The file's bytes, compressed in the way that it was. Without edits, they are those that were read.

@@ -20,8 +20,11 @@ pub fn beside<A, B: Send>(
 pub const USUAL_STACK: usize = 2 << 20;
 
 /// Where this thread's stack is now. The distance between two of these is how much a recursion has used.
-#[inline(always)]
+///
+/// AddressSanitizer moves locals to a heap area for each size of frame. In a frame of its own, the marker is always
+/// in one such area, which is at most 1 MiB long.
+#[inline(never)]
 pub fn stack_address() -> usize {
     let marker = 0_u8;
-    (&raw const marker).addr()
+    std::hint::black_box(&raw const marker).addr()
 }

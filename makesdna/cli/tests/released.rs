@@ -98,7 +98,7 @@ fn json_keeps_every_released_key_and_value() {
         "ls fixtures/scene.sdna fixtures/format1_be32_zstd.sdna --json",
         "get fixtures/scene.sdna Object[*]",
         "dump fixtures/scene.sdna",
-        "vmd info fixtures/vmd/format1.vmd --json",
+        "vmd info fixtures/vmd/small.vmd --json",
         "vmd sample fixtures/vmd/small.vmd --frame 7",
     ] {
         assert_same_json(folder.path(), line);

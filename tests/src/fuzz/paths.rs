@@ -22,6 +22,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
         "Object[1].parent.data.totvert=true",
         "Object[0].note=hi",
         "Save[0].items[*].rarity=Rare",
+        "Save[0].items=no,list",
         "Save[0].pet.home.pet.path[1][0]=0",
         "Save[0].quests[0].seconds=4294967295",
     ];

@@ -124,6 +124,10 @@ fn every_shell_example_runs() {
             succeed(Command::new("cp").arg("-r").arg(studio.folder.path()).arg(&folder));
             succeed(Command::new("git").args(["init", "--quiet"]).arg(&folder));
             for line in commands(&example, &folder) {
+                assert!(
+                    !line.contains("-o /") && !line.contains("--out /"),
+                    "it would write outside: {line}"
+                );
                 let output = Command::new("sh")
                     .args(["-c", &line])
                     .current_dir(&folder)
