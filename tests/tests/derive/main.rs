@@ -46,6 +46,7 @@ fn the_fixture_opens() -> Result<()> {
 }
 
 #[test]
+#[ignore = "checks every dependency of the tests again"]
 fn a_type_that_cannot_be_stored_is_an_error_at_its_field() {
     trybuild::TestCases::new().compile_fail("ui/derive/*.rs");
 }

@@ -57,7 +57,7 @@ fn use_every_package(user: &UserCrate, source: &str, patch: &str, install: impl 
         )
     };
     assert_eq!(get(["light.sdna", "Light[0].power"]), "2.5\n");
-    assert_eq!(get(["ship.sdna", "name"]), "\"Heron\"\n");
+    assert_eq!(get(["ship.sdna", "Ship[0].name"]), "\"Heron\"\n");
 }
 
 #[test]
