@@ -372,8 +372,7 @@ impl<'a> Builder<'a> {
             child,
             is_plain: !notes.has_rest,
             is_flat: !notes.has_rest,
-            has_rest: notes.has_rest
-                && matches!(notes.form, Form::Record | Form::Tuple | Form::Newtype | Form::Enum),
+            has_rest: notes.has_rest,
             ..NOTHING
         };
         let is_scalar = |member: &Member<'_>| member.dimensions().is_empty();
@@ -382,6 +381,7 @@ impl<'a> Builder<'a> {
             && members.len().max(notes.removed.len()).max(notes.essential.len()) <= MAX_FIELDS
             && (notes.form == Form::Header || ty.parts().next().is_none())
             && (notes.form == Form::Enum || notes.variants.is_empty())
+            && !(notes.has_rest && matches!(notes.form, Form::Header | Form::Wrapper | Form::Atom(_)))
             && match (notes.form, &members[..]) {
                 (Form::Header, _) => {
                     node.shape = Shape::Header(id);

@@ -1,6 +1,7 @@
 //! Damaged files, and values past the limits.
 
 use dna_runtime::{Dna, ErrorKind, File, Result, from_slice, to_vec};
+use makesdna::Catalog;
 use makesdna_tests::fuzz::repair;
 
 use crate::{assert_fails, plain, read_as};
@@ -77,4 +78,17 @@ fn a_small_file_cannot_ask_for_much_memory() {
         cells: [[u64; 32]; 4],
     }
     assert_fails(read_as::<Vec<Large>>(&vec![(); 1_000_000]), &["256 times the file's size"]);
+}
+
+#[test]
+fn a_form_that_has_no_fields_of_its_own_cannot_have_a_rest() -> Result<()> {
+    let bytes = to_vec(&(dna_headers::dna::Vertex::default(), 'a', vec![vec![1_u8]]))?;
+    let json = Catalog::from(File::from_vec(bytes)?.schema().clone()).to_json();
+    Catalog::from_json(&json).unwrap();
+    for form in ["header", "char", "wrapper"].map(|form| format!(r#""form":"{form}""#)) {
+        let error =
+            Catalog::from_json(&json.replace(&form, &format!(r#"{form}, "rest": true"#))).unwrap_err();
+        assert!(error.to_string().contains("does not fit its form"), "{form}: {error}");
+    }
+    Ok(())
 }
