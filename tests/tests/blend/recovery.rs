@@ -99,3 +99,20 @@ fn a_compressed_file_gives_what_can_be_trusted() -> Result<()> {
     assert!(salvaged(&gzip, vec![whole]).unwrap_err().to_string().contains("none of it can be trusted"));
     Ok(())
 }
+
+#[test]
+fn a_length_or_count_as_large_as_its_field_costs_only_the_ids_around_it() -> Result<()> {
+    let whole = File::from_vec(shot(FLAVOURS[4]))?;
+    let count = Blend::new(whole.clone(), "a.blend")?.ids().len();
+    for block in whole.blocks().filter(|block| matches!(&*block.code(), "DNA1" | "OB" | "GLOB")) {
+        // A wide header ends with a length and a count of 8 bytes each.
+        for fields in [0..8, 8..16, 0..16] {
+            let mut bytes = whole.decompressed().to_vec();
+            bytes[block.range().start - 16..][fields].fill(0xff);
+            let (ids, said) = salvaged(&bytes, vec![whole.clone()])?;
+            // A header that cannot be read may be that of a part of the ID before it.
+            assert!(ids.len() + 2 >= count, "{}: {ids:?} {said}", block.code());
+        }
+    }
+    Ok(())
+}

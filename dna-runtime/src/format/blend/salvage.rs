@@ -140,7 +140,7 @@ impl Piece<'_> {
         let size = sdna.struct_at(width).and_then(|ty| ty.size().checked_mul(count));
         width == 0
             || matches!(&code, b"DNA1" | b"REND" | b"TEST")
-            || size.is_some_and(|size| (size..size + 4).contains(&len))
+            || size.is_some_and(|size| size <= len && len - size < 4)
     }
 
     fn describe(&self, framing: Framing, sdna: &Sdna) -> String {
@@ -164,9 +164,9 @@ fn tables(
     let decode = |bytes: &[u8]| {
         Some((framing.read_tables(&Image::Whole(bytes.into()), 0, bytes.len()).ok()?, bytes.to_vec()))
     };
-    let mut own = pieces.iter().filter(|piece| {
-        piece.entry.code == *b"DNA1" && piece.bytes.len() == framing.header_len() + piece.entry.len
-    });
+    let mut own = pieces
+        .iter()
+        .filter(|piece| piece.entry.code == *b"DNA1" && piece.payload(framing).len() == piece.entry.len);
     if let Some(found) = own.find_map(|piece| decode(piece.payload(framing))) {
         return Ok(found);
     }
