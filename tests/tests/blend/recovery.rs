@@ -104,7 +104,7 @@ fn a_compressed_file_gives_what_can_be_trusted() -> Result<()> {
 fn a_length_or_count_as_large_as_its_field_costs_only_the_ids_around_it() -> Result<()> {
     let whole = File::from_vec(shot(FLAVOURS[4]))?;
     let count = Blend::new(whole.clone(), "a.blend")?.ids().len();
-    for block in whole.blocks().filter(|block| matches!(&*block.code(), "DNA1" | "OB" | "GLOB")) {
+    for block in whole.blocks().filter(|block| matches!(block.code(), "DNA1" | "OB" | "GLOB")) {
         // A wide header ends with a length and a count of 8 bytes each.
         for fields in [0..8, 8..16, 0..16] {
             let mut bytes = whole.decompressed().to_vec();
